@@ -1,0 +1,1 @@
+"""Cards, games, dealing and hand evaluation. No Ray, and no I/O but the cache of compiled code."""

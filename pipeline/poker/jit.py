@@ -1,0 +1,86 @@
+"""How kernels are compiled, and where the compiled code is kept.
+
+Numba's own cache misses a change to a callee in another file, so the cache folder is named after a
+digest of every file in this package.
+"""
+
+import hashlib
+import os
+import platform
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import llvmlite.binding as llvm
+import numba
+
+from pipeline.source import source_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Callers allocate every array, so kernels run without reference counting.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the result across runs."""
+    folder = cache_folder()
+    # Numba reads the setting while it decorates. Other Numba code in this process keeps its own.
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    try:
+        return numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper into each kernel that calls it. Python cannot call it."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+@cache
+def cache_folder() -> Path | None:
+    """The first writable place for this source and this CPU, or None to compile in every process."""
+    name = f"{source_digest('poker/*.py')}-{_target_digest()}"
+    for root in _cache_roots():
+        try:
+            (root / name).mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=root / name).close()
+        except OSError:
+            continue
+        return root / name
+    return None
+
+
+def _target_digest() -> str:
+    """Nodes of different kinds may share a home folder, and Numba's index is not safe between them."""
+    target = (
+        numba.__version__,
+        platform.python_version(),
+        numba.config.CPU_NAME or llvm.get_host_cpu_name(),
+        numba.config.CPU_FEATURES,
+        numba.config.BOUNDSCHECK,
+    )
+    return hashlib.sha256(repr(target).encode()).hexdigest()[:8]
+
+
+def _cache_roots() -> Iterator[Path]:
+    for variable in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME"):
+        if os.environ.get(variable):
+            yield Path(os.environ[variable], "dealsim")
+    try:
+        home = Path.home()
+    except RuntimeError:
+        pass
+    else:
+        yield home / ".cache" / "dealsim"
+    try:
+        spare = Path(tempfile.gettempdir(), f"dealsim-cache-{os.getuid()}")
+        spare.mkdir(mode=0o700, exist_ok=True)
+        # The cache holds code, so a folder that someone else planted is never read.
+        if spare.lstat().st_uid == os.getuid():
+            yield spare
+    except OSError:
+        return

@@ -1,0 +1,113 @@
+"""Deal, show down and count the outcome of every seat by its hand class."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.poker.dealing import BLOCK, deal_block, empty_block, random_state
+from pipeline.poker.games import HOLDEM, Game
+from pipeline.poker.hand_classes import hand_classes
+from pipeline.poker.holdem import rate_holdem
+from pipeline.poker.jit import inlined, kernel
+from pipeline.poker.lanes import LANES, aligned_zeros, convert, lane_bits, load, lowest_lane, maximum, store, where
+from pipeline.poker.omaha import OmahaScratch, OmahaTables, omaha_scratch, omaha_tables, rate_omaha
+
+MAX_DEALS = 1 << 29  # per call: a class takes under one seat a deal on average, and counts are 32 bits
+_WIDE = 2 * LANES
+
+
+class Counts(NamedTuple):
+    """`ways` is the number of seats that share the pot, or 0 for seats with no share."""
+
+    seats: NDArray[np.uint32]  # [ways, class]
+    # Pairs of seats that hold one class in one deal. Their outcomes are linked, which the errors must know.
+    twins: NDArray[np.uint32]  # [ways, 1 if their outcomes are the same else 0, class]
+
+
+class _Block(NamedTuple):
+    cards: NDArray[np.uint8]  # [position, deal]
+    classes: NDArray[np.uint16]  # [seat, deal], as are the rest
+    strengths: NDArray[np.uint32]
+    ways: NDArray[np.uint8]
+    slots: NDArray[np.uint32]  # into the flattened Counts.seats
+
+
+def count_showdowns(game: Game, players: int, deals: int, seed: np.random.SeedSequence) -> Counts:
+    if not (0 <= deals <= MAX_DEALS and 1 <= players <= game.max_players):
+        raise ValueError(f"cannot count {deals} deals of {players} players in one call")
+    classes = len(hand_classes(game).names)
+    counts = Counts(np.zeros((players + 1, classes), np.uint32), np.zeros((players + 1, 2, classes), np.uint32))
+    block = _Block(
+        empty_block(game.cards_dealt(players)),
+        aligned_zeros((players, BLOCK), np.uint16),
+        aligned_zeros((players, BLOCK), np.uint32),
+        aligned_zeros((players, BLOCK), np.uint8),
+        aligned_zeros((players, BLOCK), np.uint32),
+    )
+    if game == HOLDEM:
+        _count_holdem(random_state(seed), deals, block, counts)
+    else:
+        _count_omaha(random_state(seed), deals, block, counts, omaha_tables(), omaha_scratch(players))
+    return counts
+
+
+@kernel
+def _count_holdem(state: NDArray[np.uint64], deals: int, block: _Block, counts: Counts) -> None:
+    for done in range(0, deals, BLOCK):
+        deal_block(state, block.cards)
+        rate_holdem(block.cards, block.classes, block.strengths)
+        _count_block(block, min(BLOCK, deals - done), counts)
+
+
+@kernel
+def _count_omaha(
+    state: NDArray[np.uint64], deals: int, block: _Block, counts: Counts, tables: OmahaTables, scratch: OmahaScratch
+) -> None:
+    for done in range(0, deals, BLOCK):
+        deal_block(state, block.cards)
+        rate_omaha(block.cards, block.classes, block.strengths, tables, scratch)
+        _count_block(block, min(BLOCK, deals - done), counts)
+
+
+@kernel
+def _count_block(block: _Block, deals: int, counts: Counts) -> None:
+    for first in range(0, BLOCK, LANES):
+        _split_pots(block, first, counts.seats.shape[1])
+    flat_seats = counts.seats.flat
+    for seat in range(len(block.slots)):
+        for deal in range(deals):
+            flat_seats[block.slots[seat, deal]] += np.uint32(1)
+    for first in range(0, deals, _WIDE):
+        _count_twins(block, first, deals, counts.twins)
+
+
+@inlined
+def _split_pots(block: _Block, first: int, class_count: int) -> None:
+    players = len(block.strengths)
+    best = convert(0, np.uint32)
+    for seat in range(players):
+        best = maximum(best, load(block.strengths, (seat, first), LANES))
+    winners = convert(0, np.uint32)
+    for seat in range(players):
+        winners += convert(load(block.strengths, (seat, first), LANES) == best, np.uint32)
+    row = winners * class_count
+    for seat in range(players):
+        wins = load(block.strengths, (seat, first), LANES) == best
+        hand_class = convert(load(block.classes, (seat, first), LANES), np.uint32)
+        store(block.ways, (seat, first), where(wins, convert(winners, np.uint8), 0))
+        store(block.slots, (seat, first), where(wins, row + hand_class, hand_class))
+
+
+@inlined
+def _count_twins(block: _Block, first: int, deals: int, twins: NDArray[np.uint32]) -> None:
+    in_use = -1 if deals - first >= _WIDE else (1 << (deals - first)) - 1
+    for seat in range(1, len(block.classes)):
+        hand_class = load(block.classes, (seat, first), _WIDE)
+        for other in range(seat):
+            lanes = lane_bits(hand_class == load(block.classes, (other, first), _WIDE)) & in_use
+            while lanes:
+                deal = np.uint64(first + lowest_lane(lanes))
+                lanes &= lanes - 1
+                ways, other_ways = block.ways[seat, deal], block.ways[other, deal]
+                twins[max(ways, other_ways), np.uint8(ways == other_ways), block.classes[seat, deal]] += np.uint32(1)

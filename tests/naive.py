@@ -1,0 +1,99 @@
+"""Slow, obvious twins of the kernels."""
+
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+
+RANKS = "23456789TJQKA"
+MASK = 2**64 - 1
+
+
+def five_card_strength(cards):
+    counts = Counter(card // 4 for card in cards)
+    ranks = sorted(counts, key=lambda rank: (counts[rank], rank), reverse=True)
+    shape = [counts[rank] for rank in ranks]
+    if ranks == [12, 3, 2, 1, 0]:
+        ranks = [3, 2, 1, 0, -1]
+    straight = len(ranks) == 5 and ranks[0] - ranks[4] == 4
+    flush = len({card % 4 for card in cards}) == 1
+    best_first = [
+        straight and flush,
+        shape == [4, 1],
+        shape == [3, 2],
+        flush,
+        straight,
+        shape == [3, 1, 1],
+        shape == [2, 2, 1],
+        shape == [2, 1, 1, 1],
+        True,
+    ]
+    return 8 - best_first.index(True), ranks
+
+
+def strength(hole, board):
+    if len(hole) == 2:
+        hands = combinations([*hole, *board], 5)
+    else:
+        hands = (two + three for two in combinations(hole, 2) for three in combinations(board, 3))
+    return max(map(five_card_strength, hands))
+
+
+def class_name(hole):
+    hole = sorted(hole, reverse=True)
+    if len(hole) == 2:
+        ranks = "".join(RANKS[card // 4] for card in hole)
+        return ranks if ranks[0] == ranks[1] else ranks + ("s" if hole[0] % 4 == hole[1] % 4 else "o")
+    suits = sorted(([card // 4 for card in hole if card % 4 == suit] for suit in range(4)), reverse=True)
+    texts = ["".join(RANKS[rank] for rank in suit) for suit in suits]
+    return "".join(f"({text})" for text in texts if len(text) > 1) + "".join(text for text in texts if len(text) == 1)
+
+
+def xoshiro(words):
+    s = [int(word) for word in words]
+
+    def rotate(word, places):
+        return (word << places | word >> 64 - places) & MASK
+
+    while True:
+        yield rotate(s[0] + s[3] & MASK, 23) + s[0] & MASK
+        shifted = s[1] << 17 & MASK
+        s[2] ^= s[0]
+        s[3] ^= s[1]
+        s[1] ^= s[2]
+        s[0] ^= s[3]
+        s[2] ^= shifted
+        s[3] = rotate(s[3], 45)
+
+
+def deals(seed, cards_dealt, count):
+    """The kernel's stream, with each card taken out of a real deck."""
+    generators = [xoshiro(words) for words in seed.generate_state(32, np.uint64).reshape(4, 8).T]
+
+    def draw():
+        return [word >> shift & 0xFFFF for word in map(next, generators) for shift in (0, 16, 32, 48)]
+
+    def places(left):
+        bits = draw()
+        while any(biased := [value * left % 65536 < 65536 % left for value in bits]):
+            bits = [new if redo else old for old, new, redo in zip(bits, draw(), biased, strict=True)]
+        return [value * left // 65536 for value in bits]
+
+    dealt = []
+    while len(dealt) < count:
+        block = [[place for _ in range(8) for place in places(52 - position)] for position in range(cards_dealt)]
+        for deal in zip(*block, strict=True):
+            deck = list(range(52))
+            dealt.append([deck.pop(place) for place in deal])
+    return dealt[:count]
+
+
+def split(deal, hole_cards):
+    return deal[:5], [deal[first : first + hole_cards] for first in range(5, len(deal), hole_cards)]
+
+
+def ways_by_seat(hands, board):
+    """For each hand, how many share the pot with it counted in, or 0 if it loses."""
+    strengths = [strength(hand, board) for hand in hands]
+    best = max(strengths)
+    return [strengths.count(best) if value == best else 0 for value in strengths]
