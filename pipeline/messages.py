@@ -1,0 +1,73 @@
+"""Notes to the user, and the small pieces of wording that they share."""
+
+import difflib
+import re
+import sys
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+_URI = re.compile(r"([A-Za-z][\w+.-]*://)(?:(\S*)@)?([^\s?]*)(?:\?(\S*))?")
+# Query options that say where a store is. Any other may be a signature or a token.
+_PUBLIC_OPTIONS = {"endpoint_override", "scheme", "region", "allow_bucket_creation", "anonymous"}
+_secrets: set[str] = set()
+
+
+def tell(text: str) -> None:
+    print(redact(text), file=sys.stderr, flush=True)
+
+
+def redact(text: str) -> str:
+    """The text without the credentials of any URI in it, or of any URI given to `remember_secrets`."""
+    text = _URI.sub(_public_uri, text)
+    for secret in _secrets:
+        text = text.replace(secret, "***")
+    return text
+
+
+def remember_secrets(uri: str) -> None:
+    """Libraries quote parts of a URI in their errors, where `redact` could not tell them from other words."""
+    if found := _URI.match(uri):
+        password = (found[2] or "").partition(":")[2]
+        _secrets.update(form for form in (password, unquote(password)) if len(form) >= 8)
+
+
+def _public_uri(found: re.Match[str]) -> str:
+    scheme, user, place, query = found.groups()
+    if scheme == "file://":
+        return found[0]
+    if user and scheme.startswith("abfs") and ":" not in user:
+        place = f"{user}@{place}"  # Azure puts the container there
+    options = [option for option in (query or "").split("&") if option.partition("=")[0] in _PUBLIC_OPTIONS]
+    return scheme + place + ("?" + "&".join(options) if options else "")
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence with the nearest known word, if one is near, and then all of them."""
+    known = list(known)
+    nearest = difflib.get_close_matches(word.lower(), known, n=1)
+    return (f"Did you mean '{nearest[0]}'? " if nearest else "") + f"Choose from: {', '.join(known)}."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def rough_number(value: float) -> str:
+    for size, word in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
+        if value >= size:
+            return f"{value / size:,.1f} {word}"
+    return f"{value:,.0f}"
+
+
+def rough_time(seconds: float) -> str:
+    for size, unit in ((86_400, "days"), (3600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.1f} {unit}"
+    return f"{seconds:.1f} s" if seconds < 10 else f"{seconds:.0f} s"
+
+
+def rough_size(size: float) -> str:
+    for unit_size, unit in ((1e9, "GB"), (1e6, "MB")):
+        if size >= unit_size:
+            return f"{size / unit_size:,.1f} {unit}"
+    return f"{size / 1e3:.0f} kB"

@@ -1,0 +1,42 @@
+"""Text files as editors and spreadsheets really save them."""
+
+import codecs
+from pathlib import Path
+
+from pipeline.errors import InputError
+from pipeline.messages import rough_size
+
+
+def read_bytes(path: Path, what: str, most_bytes: int, mend_if_large: str) -> bytes:
+    too_large = InputError(f"the {what} {path} is too large: the limit is {rough_size(most_bytes)}. {mend_if_large}")
+    try:
+        if path.stat().st_size > most_bytes:
+            raise too_large
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)  # a pipe or a device has no size to ask for
+    except FileNotFoundError:
+        raise InputError(f"the {what} {path} does not exist. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"cannot read the {what} {path}: {error.strerror}. Give a readable file.") from None
+    if len(data) > most_bytes:
+        raise too_large
+    return data
+
+
+def decode(data: bytes) -> str:
+    """UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252. Lines end in LF."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError("it is not a text file. Save it as plain text, in UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
