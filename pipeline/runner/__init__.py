@@ -1,0 +1,1 @@
+"""Plan shards, run them on Ray, checkpoint, merge and commit. Knows no poker."""

@@ -1,0 +1,1 @@
+"""Every path, and every read and write of results, local or remote."""
