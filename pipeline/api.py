@@ -1,0 +1,74 @@
+"""The public functions. Each imports what it needs when it is called, so that the command starts fast."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pipeline.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pipeline.study import Job
+
+Location = str | os.PathLike[str]
+
+
+def run(
+    job: Location | Mapping[str, Any],
+    output: Location | None = None,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    overwrite: bool = False,
+) -> Path | str:
+    """Run a job, or resume it, and return where its results are: a path, or the URI that was given.
+
+    `job` is a TOML file, or a mapping with the same keys. The other arguments are those of `dealsim run`.
+    """
+    from pipeline.runner.driver import run_job
+    from pipeline.store.folder import is_uri
+
+    resolved = resolve_job(job, output)
+    folder = run_job(resolved, checked_workers(workers, address), address, overwrite)
+    return resolved.output if is_uri(resolved.output) else Path(folder.root)
+
+
+def load(
+    output: Location, table: str | None = None, *, game: str | None = None, players: int | Iterable[int] | None = None
+) -> pd.DataFrame:
+    """A table of a finished output, with `game` as text and `players` as an integer.
+
+    `table` may be left out if there is only one. `game` and `players` read just those cells.
+    """
+    from pipeline.settings import game_named
+    from pipeline.store.results import Results
+
+    results = Results(output)
+    if table is None and len(results.tables) > 1:
+        raise InputError(f"{results.folder.label} has several tables. Name one of: {', '.join(results.tables)}.")
+    counts = [] if players is None else list(players) if isinstance(players, Iterable) else [players]
+    return results.table(table or results.tables[0], game and game_named(game), counts).to_pandas()
+
+
+def resolve_job(job: Location | Mapping[str, Any], output: Location | None) -> Job:
+    from pipeline.config import read_job
+
+    resolved = read_job(job)
+    return resolved if output is None else dataclasses.replace(resolved, output=os.fspath(output))
+
+
+def checked_workers(workers: int | None, address: str | None) -> int | None:
+    if workers is None:
+        return None
+    if not isinstance(workers, int) or workers < 1:
+        raise InputError(f"workers is {workers!r}. Give a whole number from 1 up, or leave it out to use every core.")
+    # Each is a process of some hundred megabytes, and Ray starts them all at once.
+    most = max(4 * (os.cpu_count() or 1), 16)
+    if address in (None, "local") and workers > most:
+        raise InputError(f"{workers:,} workers are too many for {os.cpu_count()} cores. Use at most {most}.")
+    return workers

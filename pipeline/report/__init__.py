@@ -1,0 +1,1 @@
+"""Views for people. They read finished results and compute nothing new."""

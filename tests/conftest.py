@@ -1,0 +1,88 @@
+import contextlib
+import os
+import sys
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+import pipeline
+from pipeline import cli
+from pipeline.runner import driver, task
+from tests.helpers import ROOT, dealsim
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+for variable in ("FORCE_COLOR", "NO_COLOR", "COLUMNS", "RAY_ADDRESS"):
+    os.environ.pop(variable, None)
+
+
+@contextlib.contextmanager
+def serial_runner():
+    """The real driver and store, with shards run in this process instead of on Ray. Yields the shards it ran."""
+    from pipeline.runner import window
+
+    ran = []
+
+    class SerialWindow:
+        def __init__(self, shards, _workers):
+            self.shards = shards
+
+        def results(self):
+            for plan, index in self.shards:
+                tally = task.run_shard(plan.study, plan.shard(index), task.code_digest())
+                ran.append((plan.cell, index))
+                yield window.Finished(plan, index, tally)
+
+        def cancel(self):
+            pass
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(driver, "ray_session", lambda *_: contextlib.nullcontext())
+        patch.setattr(window, "Window", SerialWindow)
+        yield ran
+
+
+@pytest.fixture
+def shards_run():
+    with serial_runner() as ran:
+        yield ran
+
+
+@pytest.fixture(scope="session")
+def simulate(tmp_path_factory):
+    """Run a job, given as keywords, without Ray, and return its output folder."""
+
+    def run(**job):
+        with serial_runner():
+            return pipeline.run(job, tmp_path_factory.mktemp("output"))
+
+    return run
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """The command, in this process. Starting Ray fails the test, unless `shards_run` stands in for it."""
+    if driver.ray_session.__module__.startswith("pipeline"):
+        monkeypatch.setattr(driver, "ray_session", lambda *_: pytest.fail("Ray was started"))
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["dealsim", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        printed = capsys.readouterr()
+        return SimpleNamespace(status=stopped.value.code, out=printed.out, err=printed.err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def small_run(tmp_path_factory):
+    """tests/data/small.toml, which has every study, run by the real command on two Ray workers."""
+    job, output = ROOT / "tests" / "data" / "small.toml", tmp_path_factory.mktemp("small") / "output"
+    done = dealsim("run", job, "--output", output, "--workers", 2)
+    assert done.returncode == 0, done.stderr
+    return SimpleNamespace(job=job, output=output, stdout=done.stdout, stderr=done.stderr)
