@@ -97,3 +97,13 @@ def ways_by_seat(hands, board):
     strengths = [strength(hand, board) for hand in hands]
     best = max(strengths)
     return [strengths.count(best) if value == best else 0 for value in strengths]
+
+
+def walk_boards(hands, board, dead):
+    """[hand][ways]: on how many boards each hand shares the pot that many ways."""
+    live = [card for card in range(52) if card not in {*board, *dead} and not any(card in hand for hand in hands)]
+    counts = [[0] * (len(hands) + 1) for _ in hands]
+    for runout in combinations(live, 5 - len(board)):
+        for seat, ways in enumerate(ways_by_seat(hands, [*board, *runout])):
+            counts[seat][ways] += 1
+    return counts

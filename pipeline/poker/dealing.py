@@ -6,7 +6,7 @@ A block is uint8[position, deal]: the five board cards, then each seat's hole ca
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.poker.games import DECK
+from pipeline.poker.games import BOARD, DECK, Game
 from pipeline.poker.jit import inlined, kernel
 from pipeline.poker.lanes import LANES, Vector, aligned_zeros, convert, lane_bits, load, reinterpret, store, where
 
@@ -33,6 +33,14 @@ def deal(seed: np.random.SeedSequence, cards_dealt: int, deals: int) -> NDArray[
         deal_block(state, block)
         cards[first : first + BLOCK] = block.T[: deals - first]
     return cards
+
+
+def deal_tables(
+    seed: np.random.SeedSequence, game: Game, players: int, deals: int
+) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """hands[deal, seat, card] and boards[deal, card]."""
+    cards = deal(seed, game.cards_dealt(players), deals)
+    return cards[:, BOARD:].reshape(deals, players, game.hole_cards), cards[:, :BOARD]
 
 
 @kernel

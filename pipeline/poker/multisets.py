@@ -50,12 +50,12 @@ def joined(index: ArrayLike, size: int, more_ranks: NDArray[np.intp]) -> NDArray
     """[..., row]: multisets of a size, by index, each joined with each row of `more_ranks`."""
     grown = np.asarray(index)[..., None]
     for added, ranks in enumerate(more_ranks.T):
-        grown = _with_one_more(size + added)[grown, ranks]
+        grown = with_one_more(size + added)[grown, ranks]
     return grown
 
 
 @cache
-def _with_one_more(size: int) -> NDArray[np.intp]:
+def with_one_more(size: int) -> NDArray[np.intp]:
     """[index, rank]: the index after adding that rank."""
     table = np.empty((multiset_count(size), RANKS), np.intp)
     larger = multisets(size + 1)

@@ -23,11 +23,9 @@ from pipeline.poker.lanes import (
     store,
     where,
 )
-from pipeline.poker.multisets import multiset_count
-from pipeline.poker.strengths import OFF_SUIT, strength_tables
+from pipeline.poker.pairs import pair_multiset, suited_rank
+from pipeline.poker.strengths import strength_tables
 from pipeline.poker.suits import flush_draw
-
-HOLE_PAIRS = multiset_count(2)
 
 
 class OmahaTables(NamedTuple):
@@ -98,7 +96,7 @@ def _index_hands(cards: NDArray[np.uint8], first: int, keys: NDArray[np.uint16],
         for high in range(4):
             held += convert(hole[high] & 3 == suit, np.uint16)
             for low in range(high):
-                store(scratch.pair_columns, (seat, pair, first), _pair_multiset(hole[low] >> 2, hole[high] >> 2))
+                store(scratch.pair_columns, (seat, pair, first), pair_multiset(hole[low] >> 2, hole[high] >> 2))
                 pair += 1
         scratch.flush_lanes[seat, first // LANES] = lane_bits((held >= 2) & (suited_count >= 3))
         store(keys, (seat, first), _class_key(hole))
@@ -117,17 +115,12 @@ def _add_flushes(
             row, suit = scratch.flush_rows[deal], scratch.flush_suits[deal]
             best = np.int64(strengths[seat, deal])
             for one in range(4):
-                one_rank = _suited_rank(cards[BOARD + 4 * seat + one, deal], suit)
+                one_rank = suited_rank(cards[BOARD + 4 * seat + one, deal], suit)
                 for other in range(one):
-                    other_rank = _suited_rank(cards[BOARD + 4 * seat + other, deal], suit)
-                    column = _pair_multiset(min(one_rank, other_rank), max(one_rank, other_rank))
+                    other_rank = suited_rank(cards[BOARD + 4 * seat + other, deal], suit)
+                    column = pair_multiset(min(one_rank, other_rank), max(one_rank, other_rank))
                     best = max(best, tables.flush[row, np.uint64(column)])
             strengths[seat, deal] = best
-
-
-@inlined
-def _suited_rank(card: int, suit: int) -> np.int64:
-    return np.int64(card >> 2) if card & 3 == suit else np.int64(OFF_SUIT)
 
 
 @inlined
@@ -146,14 +139,9 @@ def _sorted_four(cards: NDArray[np.uint8], position: int, first: int) -> tuple[V
 
 
 @inlined
-def _pair_multiset(low: Vector, high: Vector) -> Vector:
-    return low + (high * (high + 1) >> 1)
-
-
-@inlined
 def _four_multiset(a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
     """`multisets.multiset_index` of four rising ranks."""
-    return _pair_multiset(a, b) + c * (c + 1) * (c + 2) // 6 + d * (d + 1) * (d + 2) * (d + 3) // 24
+    return pair_multiset(a, b) + c * (c + 1) * (c + 2) // 6 + d * (d + 1) * (d + 2) * (d + 3) // 24
 
 
 @inlined

@@ -1,0 +1,25 @@
+"""What it costs to price every pair of hands in a deal. For planning, so it must not import Numba."""
+
+from math import comb
+
+from pipeline.poker.games import Game
+
+# Microseconds on one AVX-512 core: for the deal, for each seat, for each pair.
+_MICROSECONDS = {
+    ("holdem", "preflop"): (1, 2, 2),
+    ("holdem", "flop"): (3, 1.2, 0.15),
+    ("holdem", "turn"): (0.3, 0.4, 0.03),
+    ("omaha", "preflop"): (1, 8, 3),
+    ("omaha", "flop"): (3, 2, 0.15),
+    ("omaha", "turn"): (0.3, 1.2, 0.03),
+}
+
+
+def edge_seconds(game: Game, players: int, street: str) -> float:
+    per_deal, per_seat, per_pair = _MICROSECONDS[game.name, street]
+    return (per_deal + per_seat * players + per_pair * comb(players, 2)) / 1e6
+
+
+def edge_shard_deals(game: Game, players: int) -> int:
+    """A few seconds of work. Apart from the estimates above, because it fixes the random streams."""
+    return min(5_000_000 // (players**2 * game.hole_cards // 2 + 10 * players), 50_000)

@@ -1,0 +1,119 @@
+"""The exact public and real equity of every pair of hands in a deal, and the pair with the largest gap."""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.poker.board_classes import CROSSED_STARTS, MULTISET_COLUMNS, ClassTables, class_tables
+from pipeline.poker.games import BOARD, DECK, Game
+from pipeline.poker.jit import inlined, kernel
+from pipeline.poker.postflop import Runouts, card_set, empty_runouts, list_runouts, net_wins_postflop, rate_runouts
+from pipeline.poker.preflop import Deck, empty_deck, net_wins_preflop, weigh
+from pipeline.poker.profiles import Profiles, empty_profiles, fill_profile
+
+_CHUNK_PAIRS = 50_000  # priced at a time, which bounds memory
+
+
+class Edges(NamedTuple):
+    """Arrays of one shape. The insured seat is the one whose public equity is too high."""
+
+    insured_seat: NDArray[np.int64]
+    other_seat: NDArray[np.int64]
+    public_equity: NDArray[np.float64]
+    real_equity: NDArray[np.float64]
+    edge: NDArray[np.float64]
+
+    def largest(self) -> "Edges":
+        """From [deal, pair] to [deal]. Of equal edges, the pair with the lowest seats."""
+        chosen = np.arange(len(self.edge)), self.edge.argmax(axis=1)
+        return Edges(*(column[chosen] for column in self))
+
+
+class _Workspace(NamedTuple):
+    profiles: Profiles
+    decks: tuple[Deck, Deck]
+    runouts: Runouts
+
+
+def largest_edges(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) -> Edges:
+    """[deal]: each deal's most mispriced pair."""
+    step = _CHUNK_PAIRS // comb(hands.shape[1], 2)
+    chunks = [
+        pair_edges(game, hands[first : first + step], boards[first : first + step]).largest()
+        for first in range(0, len(hands), step)
+    ]
+    return Edges(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def pair_edges(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) -> Edges:
+    """[deal, pair], from hands[deal, seat, card] and boards[deal, card] of 0, 3 or 4 cards."""
+    deals, players, _ = hands.shape
+    seats, other_seats = np.triu_indices(players, 1)
+    net_wins = np.zeros((2, deals, len(seats)), np.int64)
+    hands, boards = np.ascontiguousarray(hands, np.uint8), np.ascontiguousarray(boards, np.uint8)
+    _compare_all_pairs(class_tables(game), hands, boards, _workspace(players), net_wins)
+
+    out = boards.shape[1]
+    public_boards, real_boards = (comb(DECK - out - seen * game.hole_cards, BOARD - out) for seen in (2, players))
+    gap = net_wins[0] * real_boards - net_wins[1] * public_boards  # in whole numbers, so equal edges are equal
+    turned = gap < 0
+    net_wins *= 1 - 2 * turned
+    return Edges(
+        insured_seat=np.where(turned, other_seats, seats),
+        other_seat=np.where(turned, seats, other_seats),
+        public_equity=(public_boards + net_wins[0]) / (2 * public_boards),
+        real_equity=(real_boards + net_wins[1]) / (2 * real_boards),
+        edge=np.abs(gap) / (2 * public_boards * real_boards),
+    )
+
+
+def _workspace(players: int) -> _Workspace:
+    return _Workspace(empty_profiles(players), (empty_deck(), empty_deck()), empty_runouts(players))
+
+
+@kernel
+def _compare_all_pairs(
+    tables: ClassTables,
+    hands: NDArray[np.uint8],
+    boards: NDArray[np.uint8],
+    workspace: _Workspace,
+    net_wins: NDArray[np.int64],
+) -> None:
+    """Fill net_wins[public or real, deal, pair]."""
+    for deal in range(len(hands)):
+        _prepare(tables, hands[deal], boards[deal], workspace)
+        players, all_hands = hands.shape[1], 0
+        for seat in range(players):
+            all_hands |= card_set(hands[deal, seat])
+        pair = 0
+        for seat in range(players):
+            for other in range(seat + 1, players):
+                gone = card_set(hands[deal, seat]) | card_set(hands[deal, other]), all_hands
+                net_wins[0, deal, pair], net_wins[1, deal, pair] = _net_wins(
+                    tables, boards.shape[1] > 0, workspace, (seat, other), gone
+                )
+                pair += 1
+
+
+@inlined
+def _prepare(tables: ClassTables, hands: NDArray[np.uint8], board: NDArray[np.uint8], workspace: _Workspace) -> None:
+    if len(board):
+        list_runouts(tables, board, workspace.runouts)
+    for seat in range(len(hands)):
+        columns = MULTISET_COLUMNS if len(board) else CROSSED_STARTS[-1]
+        fill_profile(tables, hands[seat], seat, columns, workspace.profiles)
+        if len(board):
+            rate_runouts(workspace.profiles, seat, workspace.runouts)
+
+
+@inlined
+def _net_wins(
+    tables: ClassTables, has_board: bool, workspace: _Workspace, seats: tuple[int, int], gone: tuple[int, int]
+) -> tuple[int, int]:
+    if has_board:
+        return net_wins_postflop(workspace.runouts, seats, gone)
+    weigh(workspace.decks[0], gone[0])
+    weigh(workspace.decks[1], gone[1])
+    return net_wins_preflop(tables, workspace.profiles, seats, workspace.decks)

@@ -1,0 +1,114 @@
+"""Two hands compared on every way to complete a flop or a turn. There are at most 1,176, so they are walked."""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.poker.board_classes import ClassTables, whole_vectors
+from pipeline.poker.games import BOARD, DECK
+from pipeline.poker.jit import inlined
+from pipeline.poker.lanes import LANES, aligned_zeros, convert, lane_sum, load, where
+from pipeline.poker.multisets import RANKS
+from pipeline.poker.preflop import outcome
+from pipeline.poker.profiles import Profiles
+
+_MOST_RUNOUTS = whole_vectors(comb(DECK - 3, 2))
+_ALL_RANKS = (1 << RANKS) - 1
+
+
+class Runouts(NamedTuple):
+    length: NDArray[np.int64]  # [1], rounded up to whole vectors
+    cards: NDArray[np.int64]  # [runout]: the set of cards that it adds. Padding has every card, so no deck deals it.
+    multisets: NDArray[np.uint16]  # [runout]: of the whole board
+    suits: NDArray[np.uint8]  # [runout]: the suit that could make a flush
+    sets: NDArray[np.uint16]  # [runout]: that suit's ranks on the board
+    strengths: NDArray[np.int16]  # [seat, runout]
+
+
+def empty_runouts(players: int) -> Runouts:
+    return Runouts(
+        np.zeros(1, np.int64),
+        aligned_zeros(_MOST_RUNOUTS, np.int64),
+        np.zeros(_MOST_RUNOUTS, np.uint16),
+        np.zeros(_MOST_RUNOUTS, np.uint8),
+        np.zeros(_MOST_RUNOUTS, np.uint16),
+        aligned_zeros((players, _MOST_RUNOUTS), np.int16),
+    )
+
+
+@inlined
+def card_bit(card: int) -> int:
+    number = np.int64(card)
+    return 1 << RANKS * (number & 3) + (number >> 2)  # type: ignore[return-value]
+
+
+@inlined
+def card_set(cards: NDArray[np.uint8]) -> int:
+    bits = 0
+    for card in cards:
+        bits |= card_bit(card)
+    return bits
+
+
+@inlined
+def list_runouts(tables: ClassTables, board: NDArray[np.uint8], runouts: Runouts) -> None:
+    out, multiset, suit_counts = card_set(board), 0, 0  # a hex digit for each suit
+    for size in range(len(board)):
+        multiset = tables.grown[size, multiset, board[size] >> 2]
+        suit_counts += 1 << 4 * (board[size] & 3)
+
+    count = 0
+    for last in range(DECK):
+        if out & card_bit(last):
+            continue
+        with_last = tables.grown[len(board), multiset, last >> 2], suit_counts + (1 << 4 * (last & 3))
+        if len(board) == BOARD - 1:
+            _add_runout(tables, runouts, count, out, card_bit(last), with_last[0], with_last[1])
+            count += 1
+            continue
+        for other in range(last):
+            if not out & card_bit(other):
+                whole = tables.grown[BOARD - 1, with_last[0], other >> 2], with_last[1] + (1 << 4 * (other & 3))
+                _add_runout(tables, runouts, count, out, card_bit(last) | card_bit(other), whole[0], whole[1])
+                count += 1
+    while count % LANES:
+        runouts.cards[count] = -1
+        count += 1
+    runouts.length[0] = count
+
+
+@inlined
+def _add_runout(
+    tables: ClassTables, runouts: Runouts, runout: int, out: int, added: int, multiset: int, suit_counts: int
+) -> None:
+    three_or_more = suit_counts + 0x5555 & 0x8888
+    suit = (three_or_more > 0x8) + (three_or_more > 0x80) + (three_or_more > 0x800)
+    runouts.cards[runout] = added
+    runouts.multisets[runout] = multiset
+    runouts.suits[runout] = suit
+    runouts.sets[runout] = tables.set_by_mask[(out | added) >> RANKS * suit & _ALL_RANKS]
+
+
+@inlined
+def rate_runouts(profiles: Profiles, seat: int, runouts: Runouts) -> None:
+    blind, flush = profiles.blind[seat], profiles.flush[4 * seat : 4 * seat + 4]
+    for runout in range(runouts.length[0]):
+        runouts.strengths[seat, runout] = max(
+            blind[runouts.multisets[runout]], flush[runouts.suits[runout], runouts.sets[runout]]
+        )
+
+
+@inlined
+def net_wins_postflop(runouts: Runouts, seats: tuple[int, int], gone: tuple[int, int]) -> tuple[int, int]:
+    """For each of two sets of cards gone: the runouts that the first seat wins, less those that it loses."""
+    first = second = convert(0, np.int16)
+    for start in range(0, runouts.length[0], LANES):
+        result = outcome(
+            load(runouts.strengths, (seats[0], start), LANES), load(runouts.strengths, (seats[1], start), LANES)
+        )
+        cards = load(runouts.cards, start, LANES)
+        first += where(cards & gone[0] == 0, result, 0)
+        second += where(cards & gone[1] == 0, result, 0)
+    return lane_sum(first), lane_sum(second)

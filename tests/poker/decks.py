@@ -1,0 +1,24 @@
+"""Hypothesis strategies for shuffled decks, ordinary and awkward."""
+
+import random
+
+from hypothesis import strategies as st
+
+
+@st.composite
+def decks(draw):
+    """All 52 cards. Those at the front may be rich in one or two suits, or in a few ranks."""
+    shuffler = random.Random(draw(st.integers(0, 2**32)))
+    suit, rank = shuffler.randrange(4), shuffler.randrange(13)
+    favoured = draw(
+        st.sampled_from(
+            [
+                lambda card: False,
+                lambda card: card % 4 == suit,
+                lambda card: card % 4 // 2 == suit // 2,
+                lambda card: (card // 4 - rank) % 13 < 4,
+                lambda card: card % 4 == suit or card // 4 == rank,
+            ]
+        )
+    )
+    return sorted(range(52), key=lambda card: shuffler.random() - 0.85 * favoured(card))
