@@ -13,6 +13,7 @@ from pipeline.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pipeline.poker.all_in import SpotEquity
     from pipeline.study import Job
 
 Location = str | os.PathLike[str]
@@ -53,6 +54,16 @@ def load(
         raise InputError(f"{results.folder.label} has several tables. Name one of: {', '.join(results.tables)}.")
     counts = [] if players is None else list(players) if isinstance(players, Iterable) else [players]
     return results.table(table or results.tables[0], game and game_named(game), counts).to_pandas()
+
+
+def equity(hands: str | Iterable[str], board: str | Iterable[str] = "", dead: str | Iterable[str] = "") -> SpotEquity:
+    """Exact wins, ties and equity of known hands, as the dictionary that `dealsim equity --json` prints.
+
+    `public_equity` ignores `dead`; everything else honours it.
+    """
+    from pipeline.poker.all_in import price_all_in
+
+    return price_all_in(hands, board, dead)
 
 
 def resolve_job(job: Location | Mapping[str, Any], output: Location | None) -> Job:

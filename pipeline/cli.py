@@ -1,5 +1,6 @@
 """The `dealsim` command: it parses and prints. Imports wait until a command needs them."""
 
+import json
 import sys
 import warnings
 from typing import Annotated
@@ -67,6 +68,23 @@ def show(
     from pipeline.report.terminal import print_results
 
     print_results(output, game, players or [])
+
+
+@app.command()
+def equity(
+    hands: Annotated[list[str], typer.Argument(metavar="HAND HAND...", help="Two cards each, or four for Omaha.")],
+    board: Annotated[list[str] | None, typer.Option(metavar="CARDS", help="The 3, 4 or 5 cards that are out.")] = None,
+    dead: Annotated[list[str] | None, typer.Option(metavar="CARDS", help="Folded cards; repeatable.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Exact wins, ties and equity of known hands."""
+    spot = api.equity(hands, board or [], dead or [])
+    if as_json:
+        print(json.dumps(spot, indent=2))
+    else:
+        from pipeline.report.terminal_spot import print_spot
+
+        print_spot(spot)
 
 
 def main() -> None:

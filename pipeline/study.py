@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 from pipeline.settings import Settings
 
+QUANTILES = {"p05": 0.05, "p25": 0.25, "p50": 0.5, "p75": 0.75, "p95": 0.95}  # by column name
+
 
 class Cell(NamedTuple):
     game: str

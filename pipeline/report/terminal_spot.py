@@ -1,0 +1,24 @@
+"""What `dealsim equity` prints."""
+
+from pipeline.messages import counted
+from pipeline.poker.all_in import SpotEquity
+from pipeline.poker.games import GAMES
+from pipeline.report.console import open_console, percent, print_heading, print_table
+
+
+def print_spot(spot: SpotEquity) -> None:
+    console, boards = open_console(), spot["boards"]
+    cards = "".join(f", {name} {text}" for name, text in (("board", spot["board"]), ("dead", spot["dead"])) if text)
+    print_heading(console, f"{GAMES[spot['game']].title}{cards}: {counted(boards, 'board')}")
+    rows = []
+    for player in spot["players"]:
+        real, public = player["equity"], player["public_equity"]
+        equities = [percent(public), percent(real), f"{public - real:+.2%}"] if spot["dead"] else [percent(real)]
+        wins, ties = player["wins"], player["ties"]
+        rows.append(
+            [player["hand"], f"{wins:,}", percent(wins / boards), f"{ties:,}", percent(ties / boards), *equities]
+        )
+    equity_headers = ["public equity", "real equity", "gap"] if spot["dead"] else ["equity"]
+    print_table(console, ["hand", "wins", "win", "ties", "tie", *equity_headers], rows)
+    if spot["dead"]:
+        console.print("Public equity ignores the dead cards. A positive gap is an overpriced cash out.")
