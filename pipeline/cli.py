@@ -1,9 +1,11 @@
 """The `dealsim` command: it parses and prints. Imports wait until a command needs them."""
 
 import json
+import shlex
 import sys
 import warnings
-from typing import Annotated
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,11 +14,16 @@ from pipeline.errors import DealsimError
 from pipeline.messages import redact, tell
 from pipeline.version import __version__
 
+if TYPE_CHECKING:
+    from pipeline.runner.submit import Jobs
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 JobFile = Annotated[str, typer.Argument(metavar="JOB.toml", help="The job file.")]
 Output = Annotated[str, typer.Argument(metavar="OUTPUT", help="The folder or URI that a run wrote.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the results that the output holds.")]
+JobId = Annotated[str, typer.Argument(metavar="JOB_ID", help="The id that submit printed.")]
+JobsAddress = Annotated[str, typer.Option(metavar="URL", help="The cluster's Jobs API, such as http://head:8265.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Shards to run at once. Default: one per core.")]
 
 
@@ -56,6 +63,88 @@ def run(
         print_plan(api.resolve_job(job, output))
     else:
         print(redact(str(api.run(job, output, workers=workers, address=address, overwrite=overwrite))))
+
+
+@app.command()
+def submit(
+    job: JobFile,
+    address: JobsAddress,
+    output: Annotated[
+        str | None, typer.Option(metavar="DIR|URI", help="A URI, or an absolute path on the head.")
+    ] = None,
+    no_wait: Annotated[bool, typer.Option("--no-wait", help="Print the job's id and return.")] = False,
+    workers: Workers = None,
+    overwrite: Overwrite = False,
+    install: Annotated[bool, typer.Option("--install", help="Have Ray install the dependencies on the nodes.")] = False,
+    runtime_env: Annotated[str | None, typer.Option(metavar="FILE", help="A Ray runtime environment, in YAML.")] = None,
+) -> None:
+    """Send a job to a Ray cluster, and follow it."""
+    from pipeline.runner.submit import Jobs, require_lasting_output, runtime_environment
+
+    resolved = api.resolve_job(job, output)
+    require_lasting_output(resolved)
+    workers = api.checked_workers(workers, address)
+    environment = runtime_environment(runtime_env, install)
+    jobs = Jobs(address)
+    job_id = jobs.submit(resolved, workers, overwrite, environment)
+    if no_wait:
+        print(job_id)
+        return
+    tell(f"Submitted as {job_id}. Ctrl-C detaches, and the job goes on.")
+    where = redact(resolved.output)
+    _follow(jobs, job_id, lambda line: None if line == where else tell(line))
+    print(where)
+
+
+@app.command()
+def status(job_id: JobId, address: JobsAddress) -> None:
+    """Print the state of a submitted job, and the last line of its log."""
+    from pipeline.runner.submit import Jobs
+
+    jobs = Jobs(address)
+    state = jobs.state(job_id)
+    print("\n".join([state.status, *([state.reason] if state.reason else jobs.logs(job_id)[-1:])]))
+
+
+@app.command()
+def logs(
+    job_id: JobId,
+    address: JobsAddress,
+    follow: Annotated[bool, typer.Option("--follow", help="Go on until the job ends, and exit as it does.")] = False,
+) -> None:
+    """Print the log of a submitted job."""
+    from pipeline.runner.submit import Jobs
+
+    jobs = Jobs(address)
+    if follow:
+        _follow(jobs, job_id, lambda line: print(line, flush=True))
+    else:
+        jobs.state(job_id)
+        print("\n".join(jobs.logs(job_id)))
+
+
+@app.command()
+def stop(job_id: JobId, address: JobsAddress) -> None:
+    """Stop a submitted job. Submitting it again resumes it."""
+    from pipeline.runner.submit import Jobs
+
+    print(Jobs(address).stop(job_id).status)
+
+
+def _follow(jobs: "Jobs", job_id: str, show_line: Callable[[str], None]) -> None:
+    """Returns only if the job succeeded."""
+    try:
+        state = jobs.follow(job_id, show_line)
+    except KeyboardInterrupt:
+        place = f"{job_id} --address {shlex.quote(jobs.label)}"
+        tell(f"Detached; the job goes on.\nReattach: dealsim logs {place} --follow\nStop it: dealsim stop {place}")
+        raise
+    if state.reason:
+        tell(f"Error: the job failed on the cluster: {state.reason}\nSubmitting it again resumes any finished work.")
+    elif state.status == "STOPPED":
+        tell("The job was stopped. Submit it again to resume.")
+    if state.exit_status:
+        raise typer.Exit(state.exit_status)
 
 
 @app.command()

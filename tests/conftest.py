@@ -1,7 +1,9 @@
 import contextlib
+import logging
 import os
 import sys
 from types import SimpleNamespace
+from urllib.parse import quote
 
 import pytest
 from hypothesis import settings
@@ -9,7 +11,7 @@ from hypothesis import settings
 import pipeline
 from pipeline import cli
 from pipeline.runner import driver, task
-from tests.helpers import ROOT, dealsim
+from tests.helpers import ROOT, dealsim, free_port
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -86,3 +88,26 @@ def small_run(tmp_path_factory):
     done = dealsim("run", job, "--output", output, "--workers", 2)
     assert done.returncode == 0, done.stderr
     return SimpleNamespace(job=job, output=output, stdout=done.stdout, stderr=done.stderr)
+
+
+@pytest.fixture(scope="session")
+def s3():
+    """A real S3 server on loopback, with the bucket `results`. `uri(path)` has the credentials in it."""
+    import boto3
+    from moto.server import ThreadedMotoServer
+
+    logging.getLogger("werkzeug").setLevel(logging.ERROR)
+    port, key, secret = free_port(), "TESTKEYID", "very/Secret+Key"
+    server = ThreadedMotoServer("127.0.0.1", port, verbose=False)
+    server.start()
+    client = boto3.client(
+        "s3", "us-east-1", endpoint_url=f"http://127.0.0.1:{port}", aws_access_key_id=key, aws_secret_access_key=secret
+    )
+    client.create_bucket(Bucket="results")
+
+    def uri(path, bucket="results"):
+        query = f"endpoint_override=127.0.0.1:{port}&scheme=http&region=us-east-1"
+        return f"s3://{key}:{quote(secret, safe='')}@{bucket}/{path}?{query}"
+
+    yield SimpleNamespace(uri=uri, secrets=(key, "Secret"))
+    server.stop()

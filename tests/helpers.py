@@ -1,10 +1,14 @@
 import os
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+
+from pipeline.store.folder import Folder
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "pipeline"]
@@ -27,7 +31,8 @@ def reference(name):
 
 
 def data_files(output):
-    return {str(path.relative_to(output)): path.read_bytes() for path in sorted(Path(output).rglob("part-*.parquet"))}
+    folder = Folder(output)
+    return {name: folder.read(name) for name in folder.list("") if name.endswith(".parquet")}
 
 
 def write_job(folder, text, name="job.toml"):
@@ -37,3 +42,30 @@ def write_job(folder, text, name="job.toml"):
 
 def rms(values):
     return float(np.sqrt(np.mean(np.square(values))))
+
+
+def start(*arguments, env=None, command=COMMAND, **options):
+    """The real command in the background, in a process group of its own as under a shell."""
+    return subprocess.Popen(
+        [*map(str, command), *map(str, arguments)],
+        env={**os.environ, **(env or {})},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        **options,
+    )
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import llvmlite.binding as llvm
 import numba
+from numba.core.caching import InTreeCacheLocator
 
 from pipeline.source import source_digest
 
@@ -26,18 +27,25 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result across runs."""
-    folder = cache_folder()
     # Numba reads the setting while it decorates. Other Numba code in this process keeps its own.
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
+    users_locators = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{CacheLocator.__name__}"
     try:
-        return numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function)
+        return numba.njit(cache=cache_folder() is not None, nogil=True, **_OPTIONS)(function)
     finally:
-        numba.config.CACHE_DIR = users_folder
+        numba.config.CACHE_LOCATOR_CLASSES = users_locators
 
 
 def inlined(function: Function) -> Function:
     """Compile a helper into each kernel that calls it. Python cannot call it."""
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+class CacheLocator(InTreeCacheLocator):
+    """Ignores where the source lies, so that a package shipped to a node again is not compiled again."""
+
+    def get_cache_path(self) -> str:
+        return str(cache_folder())
 
 
 @cache

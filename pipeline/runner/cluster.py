@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -40,11 +40,16 @@ def shipped_package() -> dict[str, Any]:
     return {"py_modules": [str(PACKAGE)], "excludes": ["__pycache__"]}
 
 
-def require_reachable(address: str, default_port: int, mend: str) -> None:
-    """Ray would retry for minutes."""
+def _answers_http(address: str, mend: str) -> bool:
+    """Ray would retry for minutes where nothing listens, or where its dashboard does."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
-        socket.create_connection((parts.hostname or "", parts.port or default_port), REACH_SECONDS).close()
+        port = parts.port or (10001 if parts.scheme == "ray" else 6379)
+        with socket.create_connection((parts.hostname or "", port), REACH_SECONDS) as connection:
+            connection.sendall(b"GET /api/version HTTP/1.0\r\n\r\n")
+            with suppress(ConnectionResetError):  # how a gRPC server may answer HTTP/1
+                return connection.recv(16).startswith(b"HTTP/1")
+            return False
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot reach {redact(address)}: {cause}. {mend}") from None
@@ -52,14 +57,12 @@ def require_reachable(address: str, default_port: int, mend: str) -> None:
 
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
-    if address.startswith(("http://", "https://")):
+    mend = "Check that the cluster is up, and give its head as host:6379 or ray://host:10001."
+    if address.startswith(("http://", "https://")) or (address != "auto" and _answers_http(address, mend)):
         raise InputError(
             f"{redact(address)} is a Jobs API address. Use `dealsim submit` with it, "
             "or give `run` the head's own address, such as head:6379."
         )
-    mend = "Check that the cluster is up, and give its head as host:6379 or ray://host:10001."
-    if address != "auto":
-        require_reachable(address, 10001 if address.startswith("ray://") else 6379, mend)
     import ray
 
     # A job that `dealsim submit` started has its package with it already.

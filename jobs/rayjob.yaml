@@ -1,0 +1,68 @@
+# One dealsim job on a cluster that KubeRay makes for it and removes afterwards.
+#
+# Set the image (twice) and the output, create the Secret, and `kubectl apply -f jobs/rayjob.yaml`.
+# The image is rayproject/ray:2.61.0-py311 with dealsim's wheel installed.
+#   kubectl create secret generic dealsim-storage \
+#     --from-literal=AWS_ACCESS_KEY_ID=... --from-literal=AWS_SECRET_ACCESS_KEY=...
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: dealsim-job
+data:
+  job.toml: |
+    seed = 2026
+    output = "s3://your-bucket/holdem-tables"
+
+    [starting_hands]
+    games = ["holdem"]
+    players = "2-10"
+    deals = 400_000_000_000
+---
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: dealsim
+spec:
+  entrypoint: python -m pipeline run /etc/dealsim/job.toml --address auto
+  backoffLimit: 3 # after a lost head, a new cluster resumes from the checkpoints
+  shutdownAfterJobFinishes: true
+  rayClusterSpec:
+    rayVersion: "2.61.0"
+    enableInTreeAutoscaling: true
+    authOptions:
+      mode: token
+    headGroupSpec:
+      rayStartParams:
+        num-cpus: "0" # the head only merges and writes
+      template:
+        spec:
+          containers:
+            - name: head
+              image: your-registry/dealsim:0.1.0
+              envFrom:
+                - secretRef:
+                    name: dealsim-storage # only the head touches the storage
+              resources:
+                requests: { cpu: "2", memory: 8Gi }
+                limits: { cpu: "2", memory: 8Gi }
+              volumeMounts:
+                - name: job
+                  mountPath: /etc/dealsim
+          volumes:
+            - name: job
+              configMap:
+                name: dealsim-job
+    workerGroupSpecs:
+      - groupName: workers
+        replicas: 1
+        minReplicas: 0
+        maxReplicas: 16
+        rayStartParams: {}
+        template:
+          spec:
+            containers:
+              - name: worker
+                image: your-registry/dealsim:0.1.0
+                resources:
+                  requests: { cpu: "8", memory: 8Gi }
+                  limits: { cpu: "8", memory: 8Gi }
