@@ -7,6 +7,7 @@ pip:
   - psutil>=7
   - pyarrow>=27
   - rich>=15
+  - scipy>=1.17
   - typer>=0.29
 # Ray shows these values on its dashboard, so give credentials to the nodes instead.
 env_vars:

@@ -53,6 +53,39 @@ class Settings:
             raise self.refuse(key, f"is too large and would overflow what can be counted. Use at most {most:,}.")
         return int(value)
 
+    def share(self, key: str, default: float) -> float:
+        """A fraction from 0 up to, but not including, 1."""
+        value = self._number(key, default, "a fraction without quotes or a percent sign, such as 0.05 for 5%")
+        if value < 0:
+            raise self.refuse(key, "cannot be negative.")
+        if value >= 1:
+            mend = f" For {value:g}%, write {value / 100:g}." if value < 100 else ""
+            raise self.refuse(key, f"must be a fraction under 1, not a percentage.{mend}")
+        return value
+
+    def money(self, key: str, default: float, most: float = math.inf, may_be_zero: bool = False) -> float:
+        value = self._number(key, default, "a number of big blinds without quotes")
+        if value < 0 or (value == 0 and not may_be_zero):
+            raise self.refuse(key, f"must be {'0 or more' if may_be_zero else 'more than 0'} big blinds.")
+        if value > most:
+            raise self.refuse(key, f"must be at most {most:g} big blinds.")
+        return value
+
+    def _number(self, key: str, default: float, expected: str) -> float:
+        value = self.get(key, default)
+        if value == "inf":  # as a manifest spells it
+            return math.inf
+        if isinstance(value, bool) or not isinstance(value, int | float | Real) or value != value:
+            raise self.refuse(key, f"must be {expected}.")
+        return float(max(min(value, 1e308), -1e308)) if isinstance(value, int) else float(value)
+
+    def choice(self, key: str, known: Sequence[str]) -> str:
+        """One of the known names; by default the first."""
+        chosen = self.choices(key, dict.fromkeys(known, ()), known[:1])
+        if len(chosen) > 1:
+            raise self.refuse(key, f"must be just one of: {', '.join(known)}.")
+        return chosen[0]
+
     def text(self, key: str, default: str = _REQUIRED) -> str:
         value = self.get(key, default, example='"text"')
         if not isinstance(value, str) or not value.strip():

@@ -107,3 +107,28 @@ def walk_boards(hands, board, dead):
         for seat, ways in enumerate(ways_by_seat(hands, [*board, *runout])):
             counts[seat][ways] += 1
     return counts
+
+
+def colluding_path(deals, terms):
+    """The ledger after some deals. A deal is its pairs, as (insured, other, public, real), and each seat's strength."""
+    stacks = [terms.buy_in] * len(deals[0][1])
+    bought_in, bank, rake_paid, house, played, largest = sum(stacks), 0, 0, 0, 0, terms.buy_in
+    for pairs, strengths in deals:
+        wanted = [max(stack, terms.buy_in) if terms.stacks_carry else terms.buy_in for stack in stacks]
+        bank, stacks = bank + sum(stacks) - sum(wanted), wanted
+        if bank < 0:
+            bought_in, bank = bought_in - bank, 0
+        allowed = [pair for pair in pairs if 2 * min(stacks[pair[0]], stacks[pair[1]]) <= terms.max_insured_pot]
+        if not allowed or max(public - real for _, _, public, real in allowed) < terms.min_edge:
+            continue
+        insured, other, public, real = max(allowed, key=lambda pair: round(pair[2] - pair[3], 14))
+        pot = 2 * min(stacks[insured], stacks[other])
+        rake = min(pot * terms.rake, terms.rake_cap)
+        offer = (pot - rake) * (real if terms.prices_real_equity else public) * (1 - terms.fee)
+        winners = [seat for seat in (insured, other) if strengths[seat] == max(strengths[insured], strengths[other])]
+        won = {seat: (pot - rake) / len(winners) for seat in winners}
+        stacks[insured] += offer - pot / 2
+        stacks[other] += won.get(other, 0) - pot / 2
+        house += won.get(insured, 0) - offer
+        rake_paid, played, largest = rake_paid + rake, played + 1, max(largest, *stacks)
+    return [sum(stacks) + bank - bought_in, bought_in, largest, played, rake_paid, house]

@@ -39,12 +39,14 @@ class _Workspace(NamedTuple):
 
 def largest_edges(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) -> Edges:
     """[deal]: each deal's most mispriced pair."""
+    largest = [pair_edges(game, hands[some], boards[some]).largest() for some in chunks(hands)]
+    return Edges(*map(np.concatenate, zip(*largest, strict=True)))
+
+
+def chunks(hands: NDArray[np.uint8]) -> list[slice]:
+    """As many deals as `pair_edges` should take at a time."""
     step = _CHUNK_PAIRS // comb(hands.shape[1], 2)
-    chunks = [
-        pair_edges(game, hands[first : first + step], boards[first : first + step]).largest()
-        for first in range(0, len(hands), step)
-    ]
-    return Edges(*map(np.concatenate, zip(*chunks, strict=True)))
+    return [slice(first, first + step) for first in range(0, len(hands), step)]
 
 
 def pair_edges(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) -> Edges:

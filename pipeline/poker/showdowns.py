@@ -38,18 +38,41 @@ def count_showdowns(game: Game, players: int, deals: int, seed: np.random.SeedSe
         raise ValueError(f"cannot count {deals} deals of {players} players in one call")
     classes = len(hand_classes(game).names)
     counts = Counts(np.zeros((players + 1, classes), np.uint32), np.zeros((players + 1, 2, classes), np.uint32))
-    block = _Block(
+    block = _empty_block(game, players)
+    if game == HOLDEM:
+        _count_holdem(random_state(seed), deals, block, counts)
+    else:
+        _count_omaha(random_state(seed), deals, block, counts, omaha_tables(), omaha_scratch(players))
+    return counts
+
+
+def rate_deals(
+    game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]
+) -> tuple[NDArray[np.uint16], NDArray[np.uint32]]:
+    """The class and the strength of each [deal, seat], on whole boards."""
+    deals, players, _ = hands.shape
+    cards = np.concatenate([boards, hands.reshape(deals, -1)], axis=1)
+    classes, strengths = np.empty((deals, players), np.uint16), np.empty((deals, players), np.uint32)
+    block, scratch = _empty_block(game, players), omaha_scratch(players)
+    for first in range(0, deals, BLOCK):
+        some = slice(first, first + BLOCK)
+        block.cards[:] = np.resize(cards[some], block.cards.shape[::-1]).T  # a short block repeats its deals
+        if game == HOLDEM:
+            rate_holdem(block.cards, block.classes, block.strengths)
+        else:
+            rate_omaha(block.cards, block.classes, block.strengths, omaha_tables(), scratch)
+        classes[some], strengths[some] = block.classes.T[: deals - first], block.strengths.T[: deals - first]
+    return classes, strengths
+
+
+def _empty_block(game: Game, players: int) -> _Block:
+    return _Block(
         empty_block(game.cards_dealt(players)),
         aligned_zeros((players, BLOCK), np.uint16),
         aligned_zeros((players, BLOCK), np.uint32),
         aligned_zeros((players, BLOCK), np.uint8),
         aligned_zeros((players, BLOCK), np.uint32),
     )
-    if game == HOLDEM:
-        _count_holdem(random_state(seed), deals, block, counts)
-    else:
-        _count_omaha(random_state(seed), deals, block, counts, omaha_tables(), omaha_scratch(players))
-    return counts
 
 
 @kernel

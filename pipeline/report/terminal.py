@@ -4,12 +4,17 @@ from collections.abc import Collection
 
 from pipeline.errors import InputError
 from pipeline.report.console import open_console
+from pipeline.report.terminal_bankroll import print_bankroll
 from pipeline.report.terminal_edge import print_edge
 from pipeline.report.terminal_hands import print_starting_hands
 from pipeline.settings import game_named
 from pipeline.store.results import Results
 
-VIEWS = {"starting_hands": print_starting_hands, "edge_summary": print_edge}
+VIEWS = {
+    "starting_hands": print_starting_hands,
+    "edge_summary": print_edge,
+    "bankroll_summary": print_bankroll,
+}
 
 
 def print_results(output: str, game: str | None, players: Collection[int]) -> None:

@@ -22,7 +22,7 @@ from pipeline.store.folder import is_uri
 from pipeline.study import Job
 from pipeline.text_files import decode, read_bytes
 
-NODE_PACKAGES = ("numba", "numpy", "pandas", "psutil", "pyarrow", "rich", "typer")  # what `run` needs besides Ray
+NODE_PACKAGES = ("numba", "numpy", "pandas", "psutil", "pyarrow", "rich", "scipy", "typer")  # besides Ray
 REQUEST_SECONDS = 30
 PATIENCE_SECONDS = 60  # for a head that stops answering while a job is followed
 _ADDRESS_MEND = "Give the head's dashboard, such as http://head:8265, and check that the cluster is up."

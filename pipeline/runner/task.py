@@ -15,7 +15,7 @@ CPU_NANOSECONDS = "_cpu_nanoseconds"  # a sum that the runner adds to every tall
 @cache
 def code_digest() -> str:
     """Changes with any source that could change a result, so that no work of other code is ever merged."""
-    return source_digest("poker/*.py", "studies/*.py", "study.py", "runner/plan.py")
+    return source_digest("poker/*.py", "studies/**/*.py", "study.py", "runner/plan.py")
 
 
 def run_shard(study: Study, shard: Shard, drivers_code: str) -> Tally:

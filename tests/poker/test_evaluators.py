@@ -6,14 +6,12 @@ import numpy as np
 import pytest
 from phevaluator import evaluate_cards, evaluate_omaha_cards
 
-from pipeline.poker import holdem
 from pipeline.poker.dealing import BLOCK
 from pipeline.poker.games import HOLDEM, OMAHA
 from pipeline.poker.hand_classes import hand_classes
-from pipeline.poker.omaha import omaha_scratch, omaha_tables, rate_omaha
+from pipeline.poker.holdem import rate_holdem
+from pipeline.poker.showdowns import rate_deals
 from tests import naive
-
-rate_holdem = holdem.rate_holdem
 
 DECKS = {
     "whole": range(52),
@@ -26,16 +24,7 @@ DECKS = {
 
 def rate(game, deals):
     """Classes and strengths of deals with one seat."""
-    classes, strengths = np.zeros((1, BLOCK), np.uint16), np.zeros((1, BLOCK), np.uint32)
-    results = []
-    for first in range(0, len(deals), BLOCK):
-        cards = np.ascontiguousarray(np.resize(deals[first : first + BLOCK], (BLOCK, deals.shape[1])).T, np.uint8)
-        if game == HOLDEM:
-            rate_holdem(cards, classes, strengths)
-        else:
-            rate_omaha(cards, classes, strengths, omaha_tables(), omaha_scratch(1))
-        results.append(np.concatenate([classes, strengths]))
-    return np.concatenate(results, axis=1)[:, : len(deals)]
+    return [column[:, 0] for column in rate_deals(game, deals[:, None, 5:], deals[:, :5])]
 
 
 def random_deals(game, count):

@@ -1,5 +1,6 @@
 import errno
 import os
+import shutil
 import signal
 
 import psutil
@@ -107,7 +108,13 @@ def test_a_local_run_resumes_after_ctrl_c_and_kill_and_leaves_no_process(long_jo
         run = start("run", long_job.path, "--output", tmp_path, "--workers", workers)
         wait_for(lambda saved=saved: len(list(tmp_path.rglob("*.ckpt"))) > saved)
         children = psutil.Process(run.pid).children(recursive=True)
+        agents = [child for child in children if "Agent" in " ".join(child.cmdline()[:1])]
+        ray_folder = next(child for child in children if child.name() == "raylet").environ()["RAY_TMPDIR"]
         (os.killpg if number == signal.SIGINT else os.kill)(run.pid, number)  # a terminal signals the whole group
+        if number == signal.SIGKILL:
+            for agent in agents:  # idle, and would take a minute to notice
+                agent.kill()
+            shutil.rmtree(ray_folder, ignore_errors=True)
         err = run.communicate(timeout=60)[1]
         assert (run.returncode, "Traceback" in err) == (status, False), err
         wait_for(lambda children=children: not any(map(is_alive, children)))

@@ -1,0 +1,81 @@
+"""One scenario's paths in a row of figures. Intervals are at 95%."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.poker.cash_out import break_even_edge, break_even_fee
+from pipeline.studies.bankroll.scenario import Scenario
+from pipeline.study import schema
+
+SUMMARY = schema(
+    scenario=str,
+    paths=int,
+    hands=int,
+    p05=float,
+    median=float,
+    p95=float,
+    median_low=float,
+    median_high=float,
+    mean=float,
+    mean_se=float,
+    mean_low=float,
+    mean_high=float,
+    expected_mean=float,
+    loss_chance=float,
+    loss_chance_se=float,
+    median_bought_in=float,
+    p95_bought_in=float,
+    median_bb_per_100=float,
+    mean_bb_per_100=float,
+    played_share=float,
+    mean_rake_paid=float,
+    mean_house_cash_out_result=float,
+    break_even_edge=float,
+    break_even_fee=float,
+    capped_paths=int,
+)
+
+
+def summarize_paths(scenario: Scenario, players: int, hands: int, paths: pa.Table) -> dict[str, Any]:
+    from scipy import stats
+
+    column = {name: paths[name].to_numpy() for name in paths.column_names}
+    profit, count = np.sort(column["profit"]), len(paths)
+    p05, median, p95 = np.quantile(profit, [0.05, 0.5, 0.95])
+    # The median's interval lies between two order statistics, whatever the distribution. It takes six paths.
+    rank = int(stats.binom.ppf(0.025, count, 0.5))
+    mean, mean_se = profit.mean(), profit.std(ddof=1) / math.sqrt(count) if count > 1 else math.nan
+    margin = stats.t.ppf(0.975, count - 1) * mean_se
+    loss_chance, played = (profit < 0).mean(), column["hands_played"].sum()
+    priced, real = (column[f"{kind}_equity_sum"].sum() / played if played else 0.5 for kind in ("priced", "real"))
+    has_break_even_fee = scenario.stacks == "reset" and played and priced
+    return {
+        "scenario": scenario.name,
+        "paths": count,
+        "hands": hands,
+        "p05": p05,
+        "median": median,
+        "p95": p95,
+        "median_low": profit[rank - 1] if rank else math.nan,
+        "median_high": profit[-rank] if rank else math.nan,
+        "mean": mean,
+        "mean_se": mean_se,
+        "mean_low": mean - margin,
+        "mean_high": mean + margin,
+        "expected_mean": column["expected_profit"].mean(),
+        "loss_chance": loss_chance,
+        "loss_chance_se": math.sqrt(loss_chance * (1 - loss_chance) / count),
+        "median_bought_in": np.median(column["bought_in"]),
+        "p95_bought_in": np.quantile(column["bought_in"], 0.95),
+        "median_bb_per_100": 100 * median / (hands * players),
+        "mean_bb_per_100": 100 * mean / (hands * players),
+        "played_share": played / (hands * count),
+        "mean_rake_paid": column["rake_paid"].mean(),
+        "mean_house_cash_out_result": column["house_cash_out_result"].mean(),
+        "break_even_edge": break_even_edge(scenario.terms(), priced),
+        "break_even_fee": break_even_fee(scenario.terms(), priced, real) if has_break_even_fee else math.nan,
+        "capped_paths": column["capped"].sum(),
+    }
