@@ -92,7 +92,7 @@ def test_a_path_that_outgrows_all_money_stops_and_says_so(simulate, command, cap
 
     def always_wildly_mispriced(*arguments):
         edges = real(*arguments)
-        return edges._replace(public_equity=np.full_like(edges.edge, 20))
+        return edges._replace(public_equity=np.full_like(edges.edge, 1e30))
 
     monkeypatch.setattr(matchups, "pair_edges", always_wildly_mispriced)
     monkeypatch.setattr(bankroll, "edge_shard_deals", lambda *_: 1)
