@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipeline.errors import InputError
 
@@ -17,6 +18,12 @@ if TYPE_CHECKING:
     from pipeline.study import Job
 
 Location = str | os.PathLike[str]
+
+
+class AuditTables(NamedTuple):
+    accounts: pd.DataFrame
+    offers: pd.DataFrame
+    skipped: pd.DataFrame  # the rows that `skip_bad_rows` left out, by line and cause
 
 
 def run(
@@ -31,11 +38,11 @@ def run(
 
     `job` is a TOML file, or a mapping with the same keys. The other arguments are those of `dealsim run`.
     """
-    from pipeline.runner.driver import run_job
+    from pipeline.runner.driver import Placement, run_job
     from pipeline.store.folder import is_uri
 
     resolved = resolve_job(job, output)
-    folder = run_job(resolved, checked_workers(workers, address), address, overwrite)
+    folder = run_job(resolved, Placement(checked_workers(workers, address), address), overwrite)
     return resolved.output if is_uri(resolved.output) else Path(folder.root)
 
 
@@ -64,6 +71,37 @@ def equity(hands: str | Iterable[str], board: str | Iterable[str] = "", dead: st
     from pipeline.poker.all_in import price_all_in
 
     return price_all_in(hands, board, dead)
+
+
+def audit(
+    log: Location | pd.DataFrame,
+    output: Location | None = None,
+    *,
+    alpha: float = 0.001,
+    fdr: float = 0.05,
+    skip_bad_rows: bool = False,
+    decimal: str | None = None,
+    workers: int | None = None,
+    address: str | None = None,
+    overwrite: bool = False,
+) -> AuditTables:
+    """Find the accounts in a log of cash-out offers that decide as if they could see the folded cards.
+
+    The tables are also written to `output`, if it is given. The other arguments are those of `dealsim audit`.
+    """
+    from pipeline.auditing.scoring import Audit
+    from pipeline.runner.driver import Placement, run_job
+    from pipeline.store.results import Results
+    from pipeline.study import Job
+
+    workers = checked_workers(workers, address)
+    study = Audit.from_log(log, alpha, fdr, skip_bad_rows, decimal)
+    placement = Placement(workers, address, in_this_process=study.is_small() and not (workers or address))
+    with tempfile.TemporaryDirectory() as scratch:
+        where = scratch if output is None else os.fspath(output)
+        run_job(Job(0, (study,), where), placement, overwrite)
+        results = Results(where)
+        return AuditTables(*(results.table(f"audit_{name}").to_pandas() for name in AuditTables._fields))
 
 
 def resolve_job(job: Location | Mapping[str, Any], output: Location | None) -> Job:

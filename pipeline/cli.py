@@ -24,6 +24,7 @@ Output = Annotated[str, typer.Argument(metavar="OUTPUT", help="The folder or URI
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the results that the output holds.")]
 JobId = Annotated[str, typer.Argument(metavar="JOB_ID", help="The id that submit printed.")]
 JobsAddress = Annotated[str, typer.Option(metavar="URL", help="The cluster's Jobs API, such as http://head:8265.")]
+RayAddress = Annotated[str | None, typer.Option(metavar="RAY", help="Drive this Ray cluster, not a private one.")]
 Workers = Annotated[int | None, typer.Option(metavar="N", help="Shards to run at once. Default: one per core.")]
 
 
@@ -49,9 +50,7 @@ def run(
         str | None, typer.Option(metavar="DIR|URI", help="Where to write, instead of the job's own output.")
     ] = None,
     workers: Workers = None,
-    address: Annotated[
-        str | None, typer.Option(metavar="RAY", help="Drive this Ray cluster, instead of starting a private one.")
-    ] = None,
+    address: RayAddress = None,
     overwrite: Overwrite = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and its cost; run nothing.")] = False,
 ) -> None:
@@ -174,6 +173,41 @@ def equity(
         from pipeline.report.terminal_spot import print_spot
 
         print_spot(spot)
+
+
+@app.command()
+def audit(
+    log: Annotated[str, typer.Argument(metavar="LOG", help="Cash-out offers in time order: CSV, TSV or Parquet.")],
+    output: Annotated[str, typer.Option(metavar="DIR|URI", help="Where to write the tables.")],
+    alpha: Annotated[
+        float, typer.Option(metavar="A", help="The chance that an honest account is ever flagged.")
+    ] = 0.001,
+    fdr: Annotated[float, typer.Option(metavar="Q", help="The false-discovery rate over the whole log.")] = 0.05,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="List bad rows and go on without them.")
+    ] = False,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="point|comma", help="The decimal mark of pots, where the log leaves it open.")
+    ] = None,
+    workers: Workers = None,
+    address: RayAddress = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find the accounts that cash out as if they could see the folded cards."""
+    from pipeline.report.terminal import print_results
+
+    api.audit(
+        log,
+        output,
+        alpha=alpha,
+        fdr=fdr,
+        skip_bad_rows=skip_bad_rows,
+        decimal=decimal,
+        workers=workers,
+        address=address,
+        overwrite=overwrite,
+    )
+    print_results(output, None, [])
 
 
 def main() -> None:

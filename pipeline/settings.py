@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from pipeline.errors import InputError
@@ -63,6 +63,19 @@ class Settings:
             raise self.refuse(key, f"must be a fraction under 1, not a percentage.{mend}")
         return value
 
+    def chance(self, key: str, default: float) -> float:
+        value = self.share(key, default)
+        if value == 0:
+            raise self.refuse(key, f"must be above 0, such as {default}.")
+        return value
+
+    def portions(self, key: str, default: Sequence[float]) -> tuple[float, ...]:
+        """Fractions above 0 and up to 1, largest first."""
+        values = self._listed(key, self.get(key, default))
+        if len(values) > 20 or not all(_is_number(value) and 0 < value <= 1 for value in values):
+            raise self.refuse(key, "must be up to 20 fractions above 0 and up to 1, such as [1.0, 0.5].")
+        return tuple(sorted({float(f"{value:.6g}") for value in values}, reverse=True))
+
     def money(self, key: str, default: float, most: float = math.inf, may_be_zero: bool = False) -> float:
         value = self._number(key, default, "a number of big blinds without quotes")
         if value < 0 or (value == 0 and not may_be_zero):
@@ -75,7 +88,7 @@ class Settings:
         value = self.get(key, default)
         if value == "inf":  # as a manifest spells it
             return math.inf
-        if isinstance(value, bool) or not isinstance(value, int | float | Real) or value != value:
+        if not _is_number(value):
             raise self.refuse(key, f"must be {expected}.")
         return float(max(min(value, 1e308), -1e308)) if isinstance(value, int) else float(value)
 
@@ -152,7 +165,9 @@ def _letters(word: str) -> str:
     return re.sub(r"[\W_]", "", word.lower())
 
 
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and value == value
+
+
 def _is_whole(value: Any) -> bool:
-    if isinstance(value, bool):
-        return False
-    return isinstance(value, Integral) or (isinstance(value, Real) and math.isfinite(value) and value % 1 == 0)
+    return _is_number(value) and abs(value) != math.inf and value % 1 == 0

@@ -16,11 +16,15 @@ from numpy.typing import NDArray
 from pipeline.settings import Settings
 
 QUANTILES = {"p05": 0.05, "p25": 0.25, "p50": 0.5, "p75": 0.75, "p95": 0.95}  # by column name
+EVERY_TABLE = 0  # the players of a cell whose one pass serves all table sizes
 
 
 class Cell(NamedTuple):
     game: str
-    players: int
+    players: int  # or EVERY_TABLE
+
+    def __str__(self) -> str:
+        return self.game if self.players == EVERY_TABLE else f"{self.game} {self.players}"
 
 
 class Workload(NamedTuple):
@@ -30,7 +34,7 @@ class Workload(NamedTuple):
     # Estimates for the whole cell, for --dry-run and the time left.
     cpu_seconds: float
     stored_bytes: float
-    deals_per_trial: int = 1
+    units_per_trial: int = 1  # of Study.unit
 
     @property
     def shards(self) -> int:
@@ -69,19 +73,46 @@ class CellTally(NamedTuple):
 
 
 class Partition(NamedTuple):
-    """The rows of one table for one game and player count."""
+    """The rows of one table for one game and player count, or with no cell, all its rows."""
 
     table: str
-    cell: Cell
+    cell: Cell | None
     pieces: Iterable[pa.Table]
 
 
-@dataclass(frozen=True)
 class Study(ABC):
-    """A subclass's fields are its keys in the job file."""
-
     name: ClassVar[str]
     tables: ClassVar[dict[str, pa.Schema]]
+    unit: ClassVar[str] = "deals"  # what progress is counted in
+
+    @abstractmethod
+    def identity(self) -> dict[str, Any]:
+        """All that decides the results, apart from the seed and the code. It goes in the manifest."""
+
+    def for_shard(self, shard: Shard) -> Self:
+        """What is sent to the worker. A study that carries much input keeps just the shard's part."""
+        return self
+
+    @abstractmethod
+    def cells(self) -> list[Cell]: ...
+
+    @abstractmethod
+    def workload(self, cell: Cell) -> Workload: ...
+
+    @abstractmethod
+    def simulate(self, shard: Shard) -> Tally:
+        """Pure, and run on a worker. Import kernels in here: the driver should not wait for Numba."""
+
+    @abstractmethod
+    def summarize(self, cell: Cell, tally: CellTally) -> Iterator[Partition]: ...
+
+    def partition(self, table: str, cell: Cell | None, **columns: Any) -> Partition:
+        return Partition(table, cell, [pa.table(columns, schema=self.tables[table])])
+
+
+@dataclass(frozen=True)
+class JobStudy(Study):
+    """A study that a job file can name. A subclass's fields are its keys there."""
 
     games: tuple[str, ...]
     players: tuple[int, ...]
@@ -94,21 +125,11 @@ class Study(ABC):
     @abstractmethod
     def from_settings(cls, settings: Settings) -> Self: ...
 
+    def identity(self) -> dict[str, Any]:
+        return dataclasses.asdict(self)
+
     def cells(self) -> list[Cell]:
         return [Cell(game, players) for game in self.games for players in self.players]
-
-    @abstractmethod
-    def workload(self, cell: Cell) -> Workload: ...
-
-    @abstractmethod
-    def simulate(self, shard: Shard) -> Tally:
-        """Pure, and run on a worker. Import kernels in here: the driver should not wait for Numba."""
-
-    @abstractmethod
-    def summarize(self, cell: Cell, tally: CellTally) -> Iterator[Partition]: ...
-
-    def partition(self, table: str, cell: Cell, **columns: Any) -> Partition:
-        return Partition(table, cell, [pa.table(columns, schema=self.tables[table])])
 
 
 @dataclass(frozen=True)
@@ -119,7 +140,7 @@ class Job:
 
     def resolved(self) -> dict[str, Any]:
         """The job with every default filled in, as plain JSON values. Where it is stored is no part of it."""
-        studies = {study.name: dataclasses.asdict(study) for study in self.studies}
+        studies = {study.name: study.identity() for study in self.studies}
         return json.loads(json.dumps({"seed": self.seed, **studies}))
 
     def fingerprint(self, code: str) -> str:

@@ -24,26 +24,18 @@ for variable in ("FORCE_COLOR", "NO_COLOR", "COLUMNS", "RAY_ADDRESS"):
 @contextlib.contextmanager
 def serial_runner():
     """The real driver and store, with shards run in this process instead of on Ray. Yields the shards it ran."""
-    from pipeline.runner import window
-
     ran = []
 
-    class SerialWindow:
-        def __init__(self, shards, _workers):
-            self.shards = shards
+    def noting(shards):
+        for plan, index in shards:
+            ran.append((plan.cell, index))
+            yield plan, index
 
-        def results(self):
-            for plan, index in self.shards:
-                tally = task.run_shard(plan.study, plan.shard(index), task.code_digest())
-                ran.append((plan.cell, index))
-                yield window.Finished(plan, index, tally)
-
-        def cancel(self):
-            pass
+    def execute(shards):
+        return task.run_here(noting(shards))
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(driver, "ray_session", lambda *_: contextlib.nullcontext())
-        patch.setattr(window, "Window", SerialWindow)
+        patch.setattr(driver, "open_executor", lambda _: contextlib.nullcontext(execute))
         yield ran
 
 
@@ -67,8 +59,7 @@ def simulate(tmp_path_factory):
 @pytest.fixture
 def command(monkeypatch, capsys):
     """The command, in this process. Starting Ray fails the test, unless `shards_run` stands in for it."""
-    if driver.ray_session.__module__.startswith("pipeline"):
-        monkeypatch.setattr(driver, "ray_session", lambda *_: pytest.fail("Ray was started"))
+    monkeypatch.setattr(driver, "ray_session", lambda *_: pytest.fail("Ray was started"))
 
     def run(*arguments):
         capsys.readouterr()

@@ -8,10 +8,8 @@ from typing import TypedDict
 from pipeline.errors import InputError
 from pipeline.messages import counted
 from pipeline.poker.cards import card_text, parse_cards, refuse_repeats
-from pipeline.poker.games import BOARD, DECK, GAMES, Game
+from pipeline.poker.games import BOARD, DECK, GAMES_BY_HOLE_CARDS, Game
 from pipeline.poker.spot import count_spot
-
-_GAMES_BY_HOLE_CARDS = {game.hole_cards: game for game in GAMES.values()}
 
 
 class PlayerEquity(TypedDict):
@@ -35,11 +33,12 @@ class AllIn:
     hands: Sequence[Sequence[int]]
     board: Sequence[int]
     dead: Sequence[int]
+    exposed: Sequence[int] = ()  # face up, but in no hand of this pot
 
     def __post_init__(self) -> None:
         texts = [card_text(hand) for hand in self.hands]
         for hand, text in zip(self.hands, texts, strict=True):
-            if len(hand) not in _GAMES_BY_HOLE_CARDS:
+            if len(hand) not in GAMES_BY_HOLE_CARDS:
                 raise InputError(
                     f"the hand '{text}' has {counted(len(hand), 'card')}. Hold'em hands have 2 and Omaha hands 4. "
                     'Write each hand, the board and the dead cards as one word or in quotes: AhKh or "Ah Kh".'
@@ -56,18 +55,19 @@ class AllIn:
                 f"the board {card_text(self.board)} has {counted(len(self.board), 'card')}. Give 3, 4 or 5, or none."
             )
         places = {f"hand {seat} ({texts[seat - 1]})": hand for seat, hand in enumerate(self.hands, 1)}
-        places |= {"the board": self.board, "the dead cards": self.dead}
-        refuse_repeats(places)
-        left = sorted(set(range(DECK)).difference(*places.values()))
+        places |= {"the board": self.board, "the dead cards": self.dead, "the exposed cards": self.exposed}
+        left = set(range(DECK)).difference(*places.values())
+        if len(left) + sum(map(len, places.values())) > DECK:
+            refuse_repeats(places)
         if len(left) < BOARD - len(self.board):
             raise InputError(
                 f"too few cards are left to deal: the board needs {BOARD - len(self.board)} more, and the deck has "
-                f"{f'only {card_text(left)}' if left else 'none'}. Give fewer hands or dead cards."
+                f"{f'only {card_text(sorted(left))}' if left else 'none'}. Give fewer hands or dead cards."
             )
 
     @property
     def game(self) -> Game:
-        return _GAMES_BY_HOLE_CARDS[len(self.hands[0])]
+        return GAMES_BY_HOLE_CARDS[len(self.hands[0])]
 
 
 def price_all_in(hands: str | Iterable[str], board: str | Iterable[str], dead: str | Iterable[str]) -> SpotEquity:

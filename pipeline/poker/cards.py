@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from pipeline.errors import InputError
 
@@ -23,6 +24,8 @@ def card_text(cards: Iterable[int]) -> str:
 
 def parse_cards(text: str) -> list[int]:
     """Cards as people type them: `AhKh`, `ah kh`, `10h, 9h`, `A♥ K♥`, `[Ah Kh]`."""
+    with suppress(KeyError):  # most text is tidy, and logs have millions of it
+        return [_NUMBERS[word[at : at + 2]] for word in text.lower().split() for at in range(0, len(word), 2)]
     plain = _SEPARATORS.sub(" ", unicodedata.normalize("NFKC", text).translate(_PLAIN))
     if unknown := _CARD.sub(" ", plain).split():
         listed = ", ".join(repr(piece[:12]) for piece in unknown[:4])

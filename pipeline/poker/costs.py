@@ -1,4 +1,4 @@
-"""What it costs to price every pair of hands in a deal. For planning, so it must not import Numba."""
+"""What exact equities cost. For planning, so it must not import Numba."""
 
 from math import comb
 
@@ -13,9 +13,11 @@ _MICROSECONDS = {
     ("omaha", "flop"): (3, 2, 0.15),
     ("omaha", "turn"): (0.3, 1.2, 0.03),
 }
+MULTIWAY_SECONDS = {"preflop": 12e-3, "after the flop": 0.8e-3}  # to price a pot of three or more on all its decks
 
 
 def edge_seconds(game: Game, players: int, street: str) -> float:
+    """To price every pair of hands in a deal."""
     per_deal, per_seat, per_pair = _MICROSECONDS[game.name, street]
     return (per_deal + per_seat * players + per_pair * comb(players, 2)) / 1e6
 
@@ -23,3 +25,9 @@ def edge_seconds(game: Game, players: int, street: str) -> float:
 def edge_shard_deals(game: Game, players: int) -> int:
     """A few seconds of work. Apart from the estimates above, because it fixes the random streams."""
     return min(5_000_000 // (players**2 * game.hole_cards // 2 + 10 * players), 50_000)
+
+
+def offer_seconds(game: Game, street: str) -> float:
+    """To price a heads-up offer on all its decks."""
+    per_deal, per_seat, per_pair = _MICROSECONDS[game.name, street]
+    return (5 + per_deal + 2 * per_seat + 20 * per_pair) / 1e6

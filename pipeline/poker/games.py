@@ -24,6 +24,7 @@ class Game:
 HOLDEM = Game("holdem", "Hold'em", hole_cards=2, least_hole_cards_played=0)
 OMAHA = Game("omaha", "Omaha", hole_cards=4, least_hole_cards_played=2)
 GAMES = {game.name: game for game in (HOLDEM, OMAHA)}
+GAMES_BY_HOLE_CARDS = {game.hole_cards: game for game in GAMES.values()}
 
 # Board cards that are out on each street.
 STREETS = {"preflop": 0, "flop": 3, "turn": 4}

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pipeline.poker.board_classes import CROSSED_STARTS, MULTISET_COLUMNS, ClassTables, class_tables
 from pipeline.poker.games import BOARD, DECK, Game
-from pipeline.poker.jit import inlined, kernel
+from pipeline.poker.jit import kernel
 from pipeline.poker.postflop import Runouts, card_set, empty_runouts, list_runouts, net_wins_postflop, rate_runouts
 from pipeline.poker.preflop import Deck, empty_deck, net_wins_preflop, weigh
 from pipeline.poker.profiles import Profiles, empty_profiles, fill_profile
@@ -65,10 +65,28 @@ def pair_edges(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) 
     return Edges(
         insured_seat=np.where(turned, other_seats, seats),
         other_seat=np.where(turned, seats, other_seats),
-        public_equity=(public_boards + net_wins[0]) / (2 * public_boards),
-        real_equity=(real_boards + net_wins[1]) / (2 * real_boards),
+        public_equity=_equity(net_wins[0], public_boards),
+        real_equity=_equity(net_wins[1], real_boards),
         edge=np.abs(gap) / (2 * public_boards * real_boards),
     )
+
+
+def heads_up_equities(
+    game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8], gone: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """[spot, deck]: the equity of the first of hands[spot, 2, card], for each of an even number of decks.
+
+    gone[spot, deck] is the set of all cards that are out of that deck, the hands and the board among them.
+    """
+    net_wins = np.zeros(gone.shape, np.int64)
+    hands, boards = np.ascontiguousarray(hands, np.uint8), np.ascontiguousarray(boards, np.uint8)
+    _compare_on_decks(class_tables(game), hands, boards, gone, _workspace(2), net_wins)
+    boards_by_gone = np.array([comb(DECK - count, BOARD - boards.shape[1]) for count in range(DECK + 1)])
+    return _equity(net_wins, boards_by_gone[np.bitwise_count(gone)])
+
+
+def _equity(net_wins: NDArray[np.int64], boards: NDArray[np.int64] | int) -> NDArray[np.float64]:
+    return (boards + net_wins) / (2 * boards)
 
 
 def _workspace(players: int) -> _Workspace:
@@ -99,7 +117,24 @@ def _compare_all_pairs(
                 pair += 1
 
 
-@inlined
+@kernel
+def _compare_on_decks(
+    tables: ClassTables,
+    hands: NDArray[np.uint8],
+    boards: NDArray[np.uint8],
+    gone: NDArray[np.int64],
+    workspace: _Workspace,
+    net_wins: NDArray[np.int64],
+) -> None:
+    for spot in range(len(hands)):
+        _prepare(tables, hands[spot], boards[spot], workspace)
+        for deck in range(0, gone.shape[1], 2):
+            net_wins[spot, deck], net_wins[spot, deck + 1] = _net_wins(
+                tables, boards.shape[1] > 0, workspace, (0, 1), (gone[spot, deck], gone[spot, deck + 1])
+            )
+
+
+@kernel
 def _prepare(tables: ClassTables, hands: NDArray[np.uint8], board: NDArray[np.uint8], workspace: _Workspace) -> None:
     if len(board):
         list_runouts(tables, board, workspace.runouts)
@@ -110,7 +145,7 @@ def _prepare(tables: ClassTables, hands: NDArray[np.uint8], board: NDArray[np.ui
             rate_runouts(workspace.profiles, seat, workspace.runouts)
 
 
-@inlined
+@kernel
 def _net_wins(
     tables: ClassTables, has_board: bool, workspace: _Workspace, seats: tuple[int, int], gone: tuple[int, int]
 ) -> tuple[int, int]:

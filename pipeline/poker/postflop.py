@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.poker import card_sets
 from pipeline.poker.board_classes import ClassTables, whole_vectors
 from pipeline.poker.games import BOARD, DECK
 from pipeline.poker.jit import inlined
@@ -16,6 +17,7 @@ from pipeline.poker.profiles import Profiles
 
 _MOST_RUNOUTS = whole_vectors(comb(DECK - 3, 2))
 _ALL_RANKS = (1 << RANKS) - 1
+_card_bit = inlined(card_sets.card_bit)
 
 
 class Runouts(NamedTuple):
@@ -40,8 +42,7 @@ def empty_runouts(players: int) -> Runouts:
 
 @inlined
 def card_bit(card: int) -> int:
-    number = np.int64(card)
-    return 1 << RANKS * (number & 3) + (number >> 2)  # type: ignore[return-value]
+    return _card_bit(np.int64(card))
 
 
 @inlined

@@ -4,7 +4,7 @@ First count as if there were no flushes: each multiset of ranks, weighted by the
 Then, where either hand can make a flush, take that outcome back and add the true one. Only one suit can
 have three cards on a board, so the suits' corrections never overlap. Each pass serves two decks.
 
-A set of cards is an integer with bit 13 x suit + rank for each card.
+Sets of cards are those of `card_sets`.
 """
 
 from math import comb

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.poker.games import BOARD, DECK, Game
+from pipeline.poker.card_sets import card_set, holds
+from pipeline.poker.games import BOARD, Game
 from pipeline.poker.multisets import RANKS, joined, multiset_index, multisets, rank_mask, rank_sets
 from pipeline.poker.strengths import OFF_SUIT, SUITED_COUNTS, strength_tables
 
@@ -35,7 +36,7 @@ class _Classes(NamedTuple):
 
 
 def count_spot(game: Game, hands: Sequence[Cards], board: Cards, dead: Cards) -> SpotCounts:
-    live = _live_cards(hands, board, [dead])
+    live = _live_cards(np.array([card_set([*np.ravel(hands), *board, *dead])]))
     by_ways = np.zeros((len(hands), len(hands) + 1), np.int64)
     for classes in _board_classes(game, hands, board, live):
         weights = np.outer(classes.set_weights, classes.rest_weights).ravel()
@@ -44,18 +45,29 @@ def count_spot(game: Game, hands: Sequence[Cards], board: Cards, dead: Cards) ->
     return SpotCounts(comb(int(live.sum()), BOARD - len(board)), by_ways)
 
 
+def first_hands_equities(
+    game: Game, hands: Sequence[Cards], board: Cards, gone: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """[deck], for decks that each lack one set of cards, the hands and the board among them."""
+    live = _live_cards(gone)
+    by_ways = np.zeros((len(hands) + 1, len(gone)))  # whole numbers, so every order of adding gives the same
+    for classes in _board_classes(game, hands, board, live):
+        ways = _ways(classes.strengths)[0]
+        for split in range(1, int(ways.max()) + 1):
+            by_rest = classes.set_weights.astype(np.float64) @ (ways == split)
+            by_ways[split] += (by_rest * classes.rest_weights).sum(axis=1)
+    boards = [comb(left, BOARD - len(board)) for left in live.sum(axis=(1, 2)).tolist()]
+    return sum(by_ways[split] / split for split in range(1, len(by_ways))) / np.array(boards)
+
+
 def _ways(strengths: NDArray[np.int16]) -> NDArray[np.uint8]:
     is_best = strengths == strengths.max(axis=0)
     return is_best * is_best.sum(axis=0, dtype=np.uint8)
 
 
-def _live_cards(hands: Sequence[Cards], board: Cards, dead_by_deck: Sequence[Cards]) -> NDArray[np.bool]:
+def _live_cards(gone: NDArray[np.int64]) -> NDArray[np.bool]:
     """[deck, rank, suit]"""
-    live = np.ones((len(dead_by_deck), DECK), bool)
-    live[:, [*board, *np.ravel(hands)]] = False
-    for deck, dead in zip(live, dead_by_deck, strict=True):
-        deck[list(dead)] = False
-    return live.reshape(-1, RANKS, 4)
+    return ~holds(gone).reshape(-1, RANKS, 4)
 
 
 def _board_classes(game: Game, hands: Sequence[Cards], board: Cards, live: NDArray[np.bool]) -> Iterator[_Classes]:

@@ -3,7 +3,7 @@
 from pipeline.messages import counted, redact, rough_size, rough_time
 from pipeline.report.console import open_console, print_table
 from pipeline.runner.plan import plan_job
-from pipeline.study import Job
+from pipeline.study import EVERY_TABLE, Job
 
 
 def print_plan(job: Job) -> None:
@@ -12,15 +12,15 @@ def print_plan(job: Job) -> None:
         [
             plan.study.name,
             plan.cell.game,
-            str(plan.cell.players),
-            f"{plan.workload.trials * plan.workload.deals_per_trial:,}",
+            "all" if plan.cell.players == EVERY_TABLE else str(plan.cell.players),
+            f"{plan.workload.trials * plan.workload.units_per_trial:,} {plan.study.unit}",
             f"{plan.workload.shards:,}",
             rough_time(plan.workload.cpu_seconds),
             rough_size(plan.workload.stored_bytes),
         ]
         for plan in plans
     ]
-    print_table(console, ["study", "game", "players", "deals", "shards", "CPU time", "size"], rows, labels=2)
+    print_table(console, ["study", "game", "players", "work", "shards", "CPU time", "size"], rows, labels=2)
     console.print(
         f"\n{counted(len(plans), 'cell')} in {counted(sum(plan.workload.shards for plan in plans), 'shard')}: "
         f"about {rough_time(sum(plan.workload.cpu_seconds for plan in plans))} of CPU time and "

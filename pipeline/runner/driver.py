@@ -2,19 +2,20 @@
 
 import platform
 import time
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from importlib import metadata
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipeline.errors import DealsimError, InputError
 from pipeline.messages import rough_time, tell
 from pipeline.runner.cluster import ray_session
 from pipeline.runner.merge import Merger
-from pipeline.runner.plan import CellPlan, plan_job
+from pipeline.runner.plan import CellPlan, Finished, plan_job
 from pipeline.runner.progress import Progress
 from pipeline.runner.signals import stop_requests
-from pipeline.runner.task import CPU_NANOSECONDS, code_digest
+from pipeline.runner.task import CPU_NANOSECONDS, code_digest, run_here
 from pipeline.store.checkpoints import Checkpoints
 from pipeline.store.draft import Draft, Intent, open_draft
 from pipeline.store.folder import Folder
@@ -24,7 +25,19 @@ from pipeline.version import __version__
 RESUME_HINT = "Finished work is saved: run the same command again to resume."
 
 
-def run_job(job: Job, workers: int | None, address: str | None, overwrite: bool) -> Folder:
+Shards = Iterator[tuple[CellPlan, int]]
+Executor = Callable[[Shards], Generator[Finished | None, None, None]]
+
+
+class Placement(NamedTuple):
+    """Where shards run. It never changes a result."""
+
+    workers: int | None = None
+    address: str | None = None
+    in_this_process: bool = False
+
+
+def run_job(job: Job, placement: Placement, overwrite: bool) -> Folder:
     folder = Folder(job.output)
     tables = {name: schema for study in job.studies for name, schema in study.tables.items()}
     intent = Intent(job.resolved(), code_digest(), tables, overwrite)
@@ -32,7 +45,7 @@ def run_job(job: Job, workers: int | None, address: str | None, overwrite: bool)
         if draft is None:
             return folder
         try:
-            _complete(job, draft, workers, address)
+            _complete(job, draft, placement)
         except InputError:
             raise
         except DealsimError as error:
@@ -51,11 +64,23 @@ def versions() -> dict[str, str]:
     return found
 
 
-def _complete(job: Job, draft: Draft, workers: int | None, address: str | None) -> None:
+@contextmanager
+def open_executor(placement: Placement) -> Iterator[Executor]:
+    if placement.in_this_process:
+        yield run_here
+        return
+    with ray_session(placement.address, placement.workers):
+        from pipeline.runner.window import Window  # imports Ray, which the session had to prepare for
+
+        # A private Ray has `workers` CPUs in all, and needs no further limit.
+        yield lambda shards: Window(shards, placement.workers if placement.address else None).results()
+
+
+def _complete(job: Job, draft: Draft, placement: Placement) -> None:
     started = time.monotonic()
     fingerprint = job.fingerprint(code_digest())
     cells = {plan: Checkpoints(draft.folder, fingerprint, plan.study.name, plan.cell) for plan in plan_job(job)}
-    with ray_session(address, workers):
+    with open_executor(placement) as execute:
         draft.begin()
         progress = Progress(cells)
         for plan, checkpoints in cells.items():
@@ -64,8 +89,7 @@ def _complete(job: Job, draft: Draft, workers: int | None, address: str | None) 
                 progress.resume(plan, shards)
         simulation_started = time.monotonic()
         with progress:
-            # A private Ray has `workers` CPUs in all, and needs no further limit.
-            _simulate(cells, workers if address else None, progress)
+            _simulate(cells, execute, progress)
         simulate_seconds = time.monotonic() - simulation_started
 
     cell_timings = [_stage(plan, checkpoints, draft) for plan, checkpoints in cells.items()]
@@ -81,14 +105,12 @@ def _complete(job: Job, draft: Draft, workers: int | None, address: str | None) 
     tell(f"Finished in {rough_time(time.monotonic() - started)}.")
 
 
-def _simulate(cells: dict[CellPlan, Checkpoints], workers: int | None, progress: Progress) -> None:
-    from pipeline.runner.window import Window  # imports Ray, which the session had to prepare for
-
+def _simulate(cells: dict[CellPlan, Checkpoints], execute: Executor, progress: Progress) -> None:
     gaps = [(plan, gap) for plan, checkpoints in cells.items() for gap in checkpoints.missing(plan.workload.shards)]
-    window, merger = Window(((plan, index) for plan, gap in gaps for index in gap), workers), Merger()
-    with stop_requests(deferred=True) as stop:
+    shards, merger = ((plan, index) for plan, gap in gaps for index in gap), Merger()
+    with stop_requests(deferred=True) as stop, closing(execute(shards)) as results:
         try:
-            for finished in window.results():
+            for finished in results:
                 if finished:
                     merger.add(cells[finished.plan], finished.shard, finished.tally)
                     progress.advance(finished.plan, finished.shard)
@@ -98,11 +120,7 @@ def _simulate(cells: dict[CellPlan, Checkpoints], workers: int | None, progress:
         except DealsimError:
             merger.save()
             raise
-        else:
-            # Not in `finally`: a second Ctrl-C may have cut a merge in half.
-            merger.save()
-        finally:
-            window.cancel()
+        merger.save()  # not in `finally`: a second Ctrl-C may have cut a merge in half
 
 
 def _stage(plan: CellPlan, checkpoints: Checkpoints, draft: Draft) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from pipeline.study import Cell, Job, Shard, Study, Workload
+from pipeline.study import Cell, Job, Shard, Study, Tally, Workload
 
 
 class CellPlan(NamedTuple):
@@ -18,6 +18,12 @@ class CellPlan(NamedTuple):
     def trials(self, shards: range) -> int:
         size = self.workload.shard_trials
         return min(shards.stop * size, self.workload.trials) - shards.start * size
+
+
+class Finished(NamedTuple):
+    plan: CellPlan
+    shard: int
+    tally: Tally
 
 
 def plan_job(job: Job) -> list[CellPlan]:

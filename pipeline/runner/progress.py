@@ -22,7 +22,7 @@ class Progress:
     def __init__(self, plans: Iterable[CellPlan]) -> None:
         self._total = sum(plan.workload.cpu_seconds for plan in plans)
         self._done = self._resumed = 0.0
-        self._study = self._label = ""
+        self._study = self._label = self._unit = ""
         self._deals = 0
         self._history: deque[tuple[float, int]] = deque()  # (time, deals of this study so far)
         self._bar: progress.Progress | None = None
@@ -47,9 +47,9 @@ class Progress:
         if plan.study.name != self._study:
             self._study, self._deals, self._history = plan.study.name, 0, deque([(self._advanced, 0)])
         self._done += _cost(plan, shards)
-        self._deals += plan.trials(shards) * plan.workload.deals_per_trial
-        self._label = f"{plan.study.name} {plan.cell.game} {plan.cell.players}"
-        self._advanced = now
+        self._deals += plan.trials(shards) * plan.workload.units_per_trial
+        self._label = f"{plan.study.name} {plan.cell}"
+        self._unit, self._advanced = plan.study.unit, now
         self._history.append((now, self._deals))
         while len(self._history) > 2 and self._history[1][0] < now - RATE_SECONDS:
             self._history.popleft()
@@ -70,7 +70,7 @@ class Progress:
         rate = (deals_now - deals_then) / max(now - since, 1e-6)
         left = max(self._total - self._done, 0) * (now - self._started) / (self._done - self._resumed)
         share = self._done / self._total
-        return f"{share:4.0%}  {self._label}, {rough_number(rate)} deals/s, {rough_time(left)} left"
+        return f"{share:4.0%}  {self._label}, {rough_number(rate)} {self._unit}/s, {rough_time(left)} left"
 
 
 def _cost(plan: CellPlan, shards: range) -> float:

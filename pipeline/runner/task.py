@@ -1,11 +1,13 @@
 """What a worker does with one shard."""
 
 import time
+from collections.abc import Generator, Iterator
 from functools import cache
 
 import numpy as np
 
 from pipeline.errors import DealsimError
+from pipeline.runner.plan import CellPlan, Finished
 from pipeline.source import source_digest
 from pipeline.study import Shard, Study, Tally
 
@@ -15,7 +17,18 @@ CPU_NANOSECONDS = "_cpu_nanoseconds"  # a sum that the runner adds to every tall
 @cache
 def code_digest() -> str:
     """Changes with any source that could change a result, so that no work of other code is ever merged."""
-    return source_digest("poker/*.py", "studies/**/*.py", "study.py", "runner/plan.py")
+    return source_digest("poker/*.py", "studies/**/*.py", "auditing/*.py", "suspicion.py", "study.py", "runner/plan.py")
+
+
+def shard_arguments(plan: CellPlan, index: int) -> tuple[Study, Shard, str]:
+    shard = plan.shard(index)
+    return plan.study.for_shard(shard), shard, code_digest()
+
+
+def run_here(shards: Iterator[tuple[CellPlan, int]]) -> Generator[Finished | None, None, None]:
+    """For work that takes less time than starting Ray would."""
+    for plan, index in shards:
+        yield Finished(plan, index, run_shard(*shard_arguments(plan, index)))
 
 
 def run_shard(study: Study, shard: Shard, drivers_code: str) -> Tally:

@@ -3,17 +3,16 @@
 import re
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import ray
 
 from pipeline.errors import DealsimError
 from pipeline.messages import tell
-from pipeline.runner.plan import CellPlan
-from pipeline.runner.task import code_digest, run_shard
-from pipeline.study import Tally
+from pipeline.runner.plan import CellPlan, Finished
+from pipeline.runner.task import run_shard, shard_arguments
 
 # The surplus keeps cores busy while the oldest shard lags, and is the demand that an autoscaler sees.
 TASKS_PER_CPU = 4
@@ -23,12 +22,6 @@ POLL_SECONDS = 0.25
 RETRIES = 10  # for a shard whose worker or node died
 
 MISSING_PACKAGE_MEND = "Install dealsim's dependencies on every node, or submit with --install."
-
-
-class Finished(NamedTuple):
-    plan: CellPlan
-    shard: int
-    tally: Tally
 
 
 class Window:
@@ -41,8 +34,16 @@ class Window:
         self._counted_at = -RECOUNT_SECONDS
         self._cpus: int | None = None
 
-    def results(self) -> Iterator[Finished | None]:
-        """Yields None now and then while it waits, so that the caller can keep time."""
+    def results(self) -> Generator[Finished | None, None, None]:
+        """Yields None now and then while it waits, so that the caller can keep time. Closing it cancels the rest."""
+        try:
+            yield from self._in_order()
+        finally:
+            for _, _, reference in reversed(self._in_flight):
+                with suppress(ray.exceptions.RayError):
+                    ray.cancel(reference, force=True)  # only force stops a compiled kernel
+
+    def _in_order(self) -> Iterator[Finished | None]:
         while self._refill():
             plan, index, reference = self._in_flight[0]
             try:
@@ -55,17 +56,11 @@ class Window:
                 self._in_flight.popleft()
                 yield Finished(plan, index, tally)
 
-    def cancel(self) -> None:
-        """Only force stops a compiled kernel."""
-        for _, _, reference in reversed(self._in_flight):
-            with suppress(ray.exceptions.RayError):
-                ray.cancel(reference, force=True)
-
     def _refill(self) -> bool:
         size = self._size()
         while len(self._in_flight) < size and (shard := next(self._shards, None)):
             plan, index = shard
-            self._in_flight.append((plan, index, self._task.remote(plan.study, plan.shard(index), code_digest())))
+            self._in_flight.append((plan, index, self._task.remote(*shard_arguments(plan, index))))
         return bool(self._in_flight)
 
     def _size(self) -> int:

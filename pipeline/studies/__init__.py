@@ -1,8 +1,9 @@
 """The studies, one to a module. They never import each other."""
 
 from pipeline.studies.bankroll import Bankroll
+from pipeline.studies.detection import Detection
 from pipeline.studies.edge import Edge
 from pipeline.studies.starting_hands import StartingHands
-from pipeline.study import Study
+from pipeline.study import JobStudy
 
-STUDIES: dict[str, type[Study]] = {study.name: study for study in (StartingHands, Edge, Bankroll)}
+STUDIES: dict[str, type[JobStudy]] = {study.name: study for study in (StartingHands, Edge, Bankroll, Detection)}

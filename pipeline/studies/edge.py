@@ -13,7 +13,7 @@ from pipeline.poker.cards import CARD_NAMES
 from pipeline.poker.costs import edge_seconds, edge_shard_deals
 from pipeline.poker.games import GAMES, STREETS
 from pipeline.settings import Settings
-from pipeline.study import QUANTILES, Cell, CellTally, Partition, Shard, Study, Tally, Workload, schema
+from pipeline.study import QUANTILES, Cell, CellTally, JobStudy, Partition, Shard, Tally, Workload, schema
 
 if TYPE_CHECKING:
     from pipeline.poker.matchups import Edges
@@ -27,7 +27,7 @@ _CARD_BYTES = np.array([list(name.encode()) for name in CARD_NAMES], np.uint8)
 
 
 @dataclass(frozen=True)
-class Edge(Study):
+class Edge(JobStudy):
     name: ClassVar[str] = "edge"
     tables: ClassVar[dict[str, pa.Schema]] = {
         "edge_samples": schema(

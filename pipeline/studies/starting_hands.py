@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pipeline.poker.games import GAMES
 from pipeline.poker.hand_classes import hand_classes
 from pipeline.settings import Settings
-from pipeline.study import Cell, CellTally, Partition, Shard, Study, Tally, Workload, schema
+from pipeline.study import Cell, CellTally, JobStudy, Partition, Shard, Tally, Workload, schema
 
 MAX_DEALS = 10**17  # times 23 seats, still within int64
 
@@ -21,7 +21,7 @@ _STORED_BYTES = {"holdem": 15_000, "omaha": 1_000_000}
 
 
 @dataclass(frozen=True)
-class StartingHands(Study):
+class StartingHands(JobStudy):
     name: ClassVar[str] = "starting_hands"
     tables: ClassVar[dict[str, pa.Schema]] = {
         "starting_hands": schema(

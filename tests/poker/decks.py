@@ -22,3 +22,11 @@ def decks(draw):
         )
     )
     return sorted(range(52), key=lambda card: shuffler.random() - 0.85 * favoured(card))
+
+
+def cut(deck, game, players, out):
+    """Hands, board and the rest. Cards go round the table, so that favoured ones reach hands and board alike."""
+    dealt = deck[: players * game.hole_cards + out]
+    board = (dealt[1::2] + dealt[::2])[:out]
+    held = [card for card in dealt if card not in board]
+    return [held[seat::players] for seat in range(players)], board, deck[len(dealt) :]

@@ -13,17 +13,9 @@ from pipeline.poker.matchups import largest_edges, pair_edges
 from pipeline.poker.spot import count_spot
 from tests import naive
 from tests.helpers import reference
-from tests.poker.decks import decks
+from tests.poker.decks import cut, decks
 
 games = st.sampled_from([HOLDEM, OMAHA])
-
-
-def cut(deck, game, players, out):
-    """Hands, board and the rest. Cards go round the table, so that favoured ones reach hands and board alike."""
-    dealt = deck[: players * game.hole_cards + out]
-    board = (dealt[1::2] + dealt[::2])[:out]
-    held = [card for card in dealt if card not in board]
-    return [held[seat::players] for seat in range(players)], board, deck[len(dealt) :]
 
 
 def test_every_reference_spot_to_the_integer():

@@ -15,6 +15,7 @@ from tests.helpers import data_files, dealsim
 # The whole-number columns of tests/data/small.toml. A change that moves one changes users' results:
 # say so in its commit.
 SIGNATURES = {
+    "detection_summary": "ffd6c928e277",
     "bankroll_paths": "e1b96204e792",
     "edge_samples": "974ae5528f25",
     "edge_histogram": "581df86b65d0",

@@ -14,7 +14,7 @@ from pipeline.poker.games import GAMES
 from pipeline.settings import Settings
 from pipeline.studies.bankroll.scenario import Scenario, read_scenarios
 from pipeline.studies.bankroll.summary import SUMMARY, summarize_paths
-from pipeline.study import QUANTILES, Cell, CellTally, Partition, Shard, Study, Tally, Workload, schema
+from pipeline.study import QUANTILES, Cell, CellTally, JobStudy, Partition, Shard, Tally, Workload, schema
 
 MAX_PATHS = 1_000_000  # the driver holds one scenario's curves at once: 400 bytes a path
 MAX_HANDS = 1_000_000  # a path cannot be split between shards
@@ -24,7 +24,7 @@ _MAX_SHARD_PATHS = 1000
 
 
 @dataclass(frozen=True)
-class Bankroll(Study):
+class Bankroll(JobStudy):
     name: ClassVar[str] = "bankroll"
     tables: ClassVar[dict[str, pa.Schema]] = {
         "bankroll_paths": schema(
@@ -66,7 +66,7 @@ class Bankroll(Study):
             shard_trials=min(max(edge_shard_deals(game, cell.players) // self.hands, 1), _MAX_SHARD_PATHS),
             cpu_seconds=self.paths * self.hands * edge_seconds(game, cell.players, "preflop"),
             stored_bytes=15_000 + len(self.scenario) * (50 * self.paths + 10 * TRACED_PATHS * self.hands),
-            deals_per_trial=self.hands,
+            units_per_trial=self.hands,
         )
 
     def simulate(self, shard: Shard) -> Tally:

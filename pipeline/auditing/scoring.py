@@ -1,0 +1,194 @@
+"""The audit as a study: workers price offers, and the driver follows each account's evidence through time."""
+
+import dataclasses
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pipeline import suspicion
+from pipeline.auditing.amounts import MARKS
+from pipeline.auditing.offers import BadRow, Offer, collect_offers
+from pipeline.auditing.pricing import price_offers, pricing_seconds
+from pipeline.auditing.rows import read_rows
+from pipeline.errors import InputError
+from pipeline.messages import counted, tell
+from pipeline.poker.cards import card_text
+from pipeline.settings import Settings
+from pipeline.study import EVERY_TABLE, Cell, CellTally, Partition, Shard, Study, Tally, Workload, schema
+
+SMALL_SECONDS = 8.0  # of CPU; below it, starting Ray would take longer than it saves
+LISTED_BAD_ROWS = 25
+_SHARD_SECONDS = 1.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit(Study):
+    name: ClassVar[str] = "audit"
+    unit: ClassVar[str] = "offers"
+    tables: ClassVar[dict[str, pa.Schema]] = {
+        "audit_offers": schema(
+            hand_id=str,
+            account=str,
+            public_equity=float,
+            real_equity=float,
+            cashed_out=bool,
+            offer=int,
+            hole=str,
+            board=str,
+            pot=float,
+            pots=int,
+            overpriced=bool,
+            gain=float,
+            more_suspect_redraws=int,
+            tied_redraws=int,
+            log10_evidence=float,
+        ),
+        "audit_accounts": schema(
+            account=str,
+            offers=int,
+            flagged=bool,
+            flagged_at_offer=int,
+            flagged_at_hand_id=str,
+            survives_fdr=bool,
+            log10_evidence=float,
+            peak_log10_evidence=float,
+            cash_outs=int,
+            cashed_overpriced=int,
+            cashed_not_overpriced=int,
+            played_overpriced=int,
+            played_not_overpriced=int,
+            fisher_p_value=float,
+            gain=float,
+            alpha=float,
+            fdr=float,
+        ),
+        "audit_skipped": schema(line=int, cause=str),
+    }
+
+    offers: Sequence[Offer]
+    skipped: Sequence[BadRow]
+    alpha: float
+    fdr: float
+
+    @classmethod
+    def from_log(
+        cls, log: str | os.PathLike[str] | pd.DataFrame, alpha: float, fdr: float, skip: bool, decimal: str | None
+    ) -> Self:
+        levels = Settings("", {"alpha": alpha, "fdr": fdr}, ["alpha", "fdr"])
+        alpha, fdr = levels.chance("alpha", 0.001), levels.chance("fdr", 0.05)
+        if decimal is not None and decimal not in MARKS:
+            raise InputError(f"the decimal mark is {decimal!r}. Write point or comma.")
+        rows = read_rows(log)
+        offers, bad_rows = collect_offers(rows, MARKS.get(decimal or "", ""))
+        if bad_rows:
+            listed = [f"\n  {rows.place} {line}: {cause}" for line, cause in bad_rows[:LISTED_BAD_ROWS]]
+            more = f"\n  and {len(bad_rows) - len(listed):,} more" * (len(bad_rows) > len(listed))
+            report = f"{counted(len(bad_rows), 'bad row')}:{''.join(listed)}{more}"
+            if not (skip and offers):
+                mend = ", or pass --skip-bad-rows to list them all in audit_skipped and go on" * bool(offers)
+                raise InputError(f"the log has {report}\nMend them{mend}.")
+            tell(f"Skipping {report}")
+        if not offers:
+            raise InputError("the log has a header but no offers. Add a row for each offer.")
+        return cls(offers, bad_rows, alpha, fdr)
+
+    def identity(self) -> dict[str, Any]:
+        return {"offers": len(self.offers), "log_sha256": self._digest, "alpha": self.alpha, "fdr": self.fdr}
+
+    @cached_property
+    def _digest(self) -> str:
+        digest = hashlib.sha256()
+        for item in (*self.offers, *self.skipped):
+            digest.update(ascii(tuple(item)).encode())
+        return digest.hexdigest()
+
+    @cached_property
+    def _cpu_seconds(self) -> float:
+        return pricing_seconds(self.offers)
+
+    def is_small(self) -> bool:
+        return self._cpu_seconds < SMALL_SECONDS
+
+    def cells(self) -> list[Cell]:
+        return [Cell("log", EVERY_TABLE)]
+
+    def workload(self, cell: Cell) -> Workload:
+        count = len(self.offers)
+        return Workload(count, max(int(count * _SHARD_SECONDS / self._cpu_seconds), 1), self._cpu_seconds, 70 * count)
+
+    def for_shard(self, shard: Shard) -> Self:
+        return dataclasses.replace(
+            self, offers=self.offers[shard.first_trial : shard.first_trial + shard.trials], skipped=()
+        )
+
+    def simulate(self, shard: Shard) -> Tally:
+        equities, pots = price_offers(self.offers)
+        cashed_out = np.array([offer.cashed_out for offer in self.offers])
+        more_suspect, tied = suspicion.rank_among_redraws(equities, cashed_out)
+        columns = {
+            "hand_id": [offer.hand_id for offer in self.offers],
+            "account": [offer.account for offer in self.offers],
+            "public_equity": equities[:, 0],
+            "real_equity": equities[:, 1],
+            "cashed_out": cashed_out,
+            "hole": [card_text(offer.hole) for offer in self.offers],
+            "board": [card_text(offer.board) for offer in self.offers],
+            "pot": pots,
+            "pots": [len(offer.pots) for offer in self.offers],
+            "overpriced": suspicion.is_overpriced(equities),
+            "gain": suspicion.mispricing_gain(equities, pots, cashed_out),
+            "more_suspect_redraws": more_suspect,
+            "tied_redraws": tied,
+        }
+        return Tally(rows={"offers": pa.table(columns)})
+
+    def summarize(self, cell: Cell, tally: CellTally) -> Iterator[Partition]:
+        offers = pa.concat_tables(tally.rows("offers")).to_pandas()
+        bets = pd.DataFrame(suspicion.log_bets(offers["more_suspect_redraws"], offers["tied_redraws"]))
+        offers["log10_evidence"] = suspicion.log10_evidence(bets.groupby(offers["account"]).cumsum().to_numpy())
+        offers["offer"] = offers.groupby("account").cumcount() + 1
+        yield self.partition("audit_offers", None, **dict(offers.items()))
+        yield self.partition("audit_accounts", None, **dict(self._accounts(offers).items()))
+        lines, causes = [row.line for row in self.skipped], [row.cause for row in self.skipped]
+        yield self.partition("audit_skipped", None, line=lines, cause=causes)
+
+    def _accounts(self, offers: pd.DataFrame) -> pd.DataFrame:
+        """Most suspect first."""
+        accounts = (
+            offers.assign(both=offers["cashed_out"] & offers["overpriced"])
+            .groupby("account")
+            .agg(
+                offers=("offer", "size"),
+                log10_evidence=("log10_evidence", "last"),
+                peak_log10_evidence=("log10_evidence", "max"),
+                cash_outs=("cashed_out", "sum"),
+                overpriced=("overpriced", "sum"),
+                cashed_overpriced=("both", "sum"),
+                gain=("gain", "sum"),
+            )
+        )
+        flags = offers[suspicion.reaches(offers["log10_evidence"], self.alpha)].groupby("account").first()
+        flagged = accounts.index.isin(flags.index)
+        both, cashed, overpriced, seen = (
+            accounts[name] for name in ("cashed_overpriced", "cash_outs", "overpriced", "offers")
+        )
+        accounts = accounts.assign(
+            flagged=flagged,
+            flagged_at_offer=flags["offer"].reindex(accounts.index, fill_value=0),
+            flagged_at_hand_id=flags["hand_id"].reindex(accounts.index, fill_value=""),
+            survives_fdr=suspicion.survives_fdr(accounts["log10_evidence"].to_numpy(), flagged, self.fdr),
+            cashed_not_overpriced=cashed - both,
+            played_overpriced=overpriced - both,
+            played_not_overpriced=seen - cashed - overpriced + both,
+            fisher_p_value=suspicion.fisher_p_value(both, cashed, overpriced, seen),
+            alpha=self.alpha,
+            fdr=self.fdr,
+        )
+        return accounts.reset_index().sort_values(["peak_log10_evidence", "account"], ascending=[False, True])
