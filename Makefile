@@ -7,6 +7,7 @@ BIN := $(VENV)/bin
 run: $(VENV)/.installed
 	$(BIN)/dealsim run configs/quick.toml --overwrite
 	$(BIN)/dealsim show outputs/quick
+	$(BIN)/dealsim report outputs/quick
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest

@@ -53,14 +53,10 @@ def load(
 
     `table` may be left out if there is only one. `game` and `players` read just those cells.
     """
-    from pipeline.settings import game_named
     from pipeline.store.results import Results
 
-    results = Results(output)
-    if table is None and len(results.tables) > 1:
-        raise InputError(f"{results.folder.label} has several tables. Name one of: {', '.join(results.tables)}.")
     counts = [] if players is None else list(players) if isinstance(players, Iterable) else [players]
-    return results.table(table or results.tables[0], game and game_named(game), counts).to_pandas()
+    return Results(output, game, counts).frame(table)
 
 
 def equity(hands: str | Iterable[str], board: str | Iterable[str] = "", dead: str | Iterable[str] = "") -> SpotEquity:
@@ -101,7 +97,7 @@ def audit(
         where = scratch if output is None else os.fspath(output)
         run_job(Job(0, (study,), where), placement, overwrite)
         results = Results(where)
-        return AuditTables(*(results.table(f"audit_{name}").to_pandas() for name in AuditTables._fields))
+        return AuditTables(*(results.frame(f"audit_{name}") for name in AuditTables._fields))
 
 
 def resolve_job(job: Location | Mapping[str, Any], output: Location | None) -> Job:

@@ -56,7 +56,7 @@ def run(
 ) -> None:
     """Run a job, or resume it, and print where its results are."""
     if dry_run:
-        from pipeline.report.plan import print_plan
+        from pipeline.report.terminal.plan import print_plan
 
         api.checked_workers(workers, address)
         print_plan(api.resolve_job(job, output))
@@ -151,11 +151,34 @@ def show(
     output: Output,
     game: Annotated[str | None, typer.Option(metavar="NAME", help="Only this game.")] = None,
     players: Annotated[list[int] | None, typer.Option(metavar="N", help="Only this table size; repeatable.")] = None,
+    table: Annotated[str | None, typer.Option(metavar="NAME", help="List this table's rows.")] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print the whole table as CSV, for a spreadsheet.")] = False,
 ) -> None:
     """Print the results of a finished run."""
     from pipeline.report.terminal import print_results
+    from pipeline.report.terminal.rows import print_csv, print_rows
+    from pipeline.store.results import Results
 
-    print_results(output, game, players or [])
+    results = Results(output, game, players or [])
+    if csv:
+        print_csv(results, table)
+    elif table:
+        print_rows(results, table)
+    else:
+        print_results(results)
+
+
+@app.command()
+def report(
+    output: Output,
+    to: Annotated[str | None, typer.Option(metavar="FILE", help="Default: report.html in the output.")] = None,
+    figures: Annotated[str | None, typer.Option(metavar="DIR", help="Also write each figure as PNG and SVG.")] = None,
+) -> None:
+    """Write the results as one HTML file that opens offline, and print its path."""
+    from pipeline.report.html import write_report
+    from pipeline.store.results import Results
+
+    print(write_report(Results(output), to, figures))
 
 
 @app.command()
@@ -170,7 +193,7 @@ def equity(
     if as_json:
         print(json.dumps(spot, indent=2))
     else:
-        from pipeline.report.terminal_spot import print_spot
+        from pipeline.report.terminal.spot import print_spot
 
         print_spot(spot)
 
@@ -195,6 +218,7 @@ def audit(
 ) -> None:
     """Find the accounts that cash out as if they could see the folded cards."""
     from pipeline.report.terminal import print_results
+    from pipeline.store.results import Results
 
     api.audit(
         log,
@@ -207,7 +231,7 @@ def audit(
         address=address,
         overwrite=overwrite,
     )
-    print_results(output, None, [])
+    print_results(Results(output))
 
 
 def main() -> None:

@@ -3,21 +3,31 @@
 import os
 import warnings
 from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.errors import InputError
 from pipeline.messages import suggestion
+from pipeline.settings import game_named
 from pipeline.store.draft import is_unfinished
 from pipeline.store.folder import Folder, StorageError
 from pipeline.store.manifest import DATA_FILE, MANIFEST, damage, read_manifest
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 class Results:
-    """Only the files that the manifest lists are read, and each is checked against its checksum."""
+    """Only the files that the manifest lists are read, and each is checked against its checksum.
 
-    def __init__(self, location: str | os.PathLike[str]) -> None:
+    `game` and `players` narrow every table to those cells.
+    """
+
+    def __init__(
+        self, location: str | os.PathLike[str], game: str | None = None, players: Collection[int] = ()
+    ) -> None:
         self.folder = folder = Folder(location)
         try:
             manifest = read_manifest(folder)
@@ -34,31 +44,35 @@ class Results:
         if unfinished:
             warnings.warn(f"a newer run in {folder.label} is unfinished; these are the earlier results.", stacklevel=3)
         self.manifest = manifest
-        self.tables = list(dict.fromkeys(name.partition("/")[0] for name in manifest["files"]))
+        self._all_tables = list(dict.fromkeys(name.partition("/")[0] for name in manifest["files"]))
+        self._files: dict[str, list[str]] = {}
+        game = game and game_named(game)
+        for place in filter(None, map(DATA_FILE.fullmatch, manifest["files"])):
+            if game in (None, place["game"]) and (not players or int(place["players"] or 0) in players):
+                self._files.setdefault(place["table"], []).append(place[0])
+        if not self._files:
+            cause = (
+                "no such game or player count. Choose another" if self._all_tables else "no table. Run a job into it"
+            )
+            raise InputError(f"{folder.label} has {cause}.")
+        self.tables = list(self._files)
 
-    def table(self, name: str, game: str | None = None, players: Collection[int] = ()) -> pa.Table:
+    def frame(self, table: str | None) -> "pd.DataFrame":
         """With `game` and `players` as the first columns, unless the table has no partitions."""
-        return pa.concat_tables(self.parts(name, game, players))
+        return pa.concat_tables(self.parts(table)).to_pandas()
 
-    def parts(self, table: str, game: str | None = None, players: Collection[int] = ()) -> Iterator[pa.Table]:
-        """The same rows as `table`, a file at a time."""
-        if table not in self.tables:
-            raise InputError(f"{self.folder.label} has no table '{table}'. {suggestion(table, self.tables)}")
-        names = self.files(table, game, players)
-        if not names:
+    def parts(self, table: str | None) -> Iterator[pa.Table]:
+        """The same rows, a file at a time. The table needs no name if there is only one."""
+        if table is None and len(self.tables) > 1:
+            raise InputError(f"{self.folder.label} has several tables. Name one of: {', '.join(self.tables)}.")
+        if table is not None and table not in self._all_tables:
+            raise InputError(f"{self.folder.label} has no table '{table}'. {suggestion(table, self._all_tables)}")
+        if table is not None and table not in self.tables:
             raise InputError(f"{table} in {self.folder.label} has no such game or player count. Choose another.")
-        return map(self._read, names)
+        return map(self._read, self._files[table or self.tables[0]])
 
-    def files(self, table: str, game: str | None = None, players: Collection[int] = ()) -> list[str]:
-        places = (DATA_FILE.fullmatch(name) for name in self.manifest["files"])
-        return [
-            place[0]
-            for place in places
-            if place
-            and place["table"] == table
-            and (game is None or place["game"] == game)
-            and (not players or int(place["players"] or 0) in players)
-        ]
+    def row_count(self, table: str) -> int:
+        return sum(self.manifest["files"][name]["rows"] for name in self._files.get(table, []))
 
     def verify(self) -> None:
         for name in self.manifest["files"]:

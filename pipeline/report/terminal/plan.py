@@ -1,7 +1,7 @@
 """What `--dry-run` prints."""
 
 from pipeline.messages import counted, redact, rough_size, rough_time
-from pipeline.report.console import open_console, print_table
+from pipeline.report.terminal.console import open_console, print_table
 from pipeline.runner.plan import plan_job
 from pipeline.study import EVERY_TABLE, Job
 

@@ -2,14 +2,13 @@
 
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-
-from pipeline.poker.games import GAMES
 
 _PIPE_WIDTH = 160  # a file or a pipe has no edge to wrap at
 
@@ -20,6 +19,12 @@ def open_console() -> Console:
 
 def print_heading(console: Console, text: str) -> None:
     console.print(text, style="bold")
+
+
+def print_note(console: Console, text: str) -> None:
+    for paragraph in text.split("\n"):
+        console.print(textwrap.fill(paragraph, min(console.width, 100)))
+    console.print()
 
 
 def print_table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
@@ -35,17 +40,3 @@ def print_table(console: Console, headers: Sequence[str], rows: Iterable[Sequenc
 def printable(text: str) -> str:
     """Names come from users' files, and must not steer the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", lambda found: ascii(found[0])[1:-1], text)
-
-
-def cell_title(game: str, players: int) -> str:
-    return f"{GAMES[game].title}, {players} players"
-
-
-def percent(share: float, digits: int = 2) -> str:
-    return "-" if share != share else f"{share:.{digits}%}"
-
-
-def money(amount: float) -> str:
-    if abs(amount) >= 1e10:
-        return f"{amount:.2e}"
-    return f"{amount:,.{0 if abs(amount) >= 100 or amount % 1 == 0 else 2}f}"

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from pipeline.messages import counted
-from pipeline.report.console import cell_title, percent, print_heading, print_table
+from pipeline.report.terminal.console import print_heading, print_table
+from pipeline.report.wording import cell_title, percent
 
 LISTED_HANDS = 8
 _GRID = 13

@@ -5,7 +5,8 @@ from rich.console import Console
 
 from pipeline.messages import counted
 from pipeline.poker.games import GAMES
-from pipeline.report.console import percent, print_heading, print_table
+from pipeline.report.terminal.console import print_heading, print_table
+from pipeline.report.wording import percent
 
 
 def print_edge(console: Console, summary: pd.DataFrame) -> None:

@@ -1,12 +1,11 @@
 """The detection study and the audit in the terminal."""
 
-import math
-
 import pandas as pd
 from rich.console import Console
 
 from pipeline.messages import counted
-from pipeline.report.console import cell_title, money, percent, print_heading, print_table
+from pipeline.report.terminal.console import print_heading, print_note, print_table
+from pipeline.report.wording import SUSPECT_HEADERS, cell_title, flag_meaning, money, percent, suspect_rows
 
 LISTED_ACCOUNTS = 10
 
@@ -35,37 +34,8 @@ def print_audit(console: Console, accounts: pd.DataFrame) -> None:
     flagged, alpha, fdr = int(accounts["flagged"].sum()), accounts["alpha"].iloc[0], accounts["fdr"].iloc[0]
     size = f"{counted(len(accounts), 'account')} with {counted(int(accounts['offers'].sum()), 'offer')}"
     print_heading(console, f"Flagged at alpha {alpha:g}: {flagged:,} of {size}. The most suspect:")
-    rows = [
-        [
-            account.account[:40],
-            f"offer {account.flagged_at_offer:,}" if account.flagged else "no",
-            "yes" if account.survives_fdr else "no",
-            evidence(account.peak_log10_evidence),
-            f"{account.offers:,}",
-            f"{account.cash_outs:,}",
-            f"{account.fisher_p_value:.2g}",
-            money(account.gain),
-        ]
-        for account in accounts.head(LISTED_ACCOUNTS).itertuples()
-    ]
-    print_table(console, ["account", "flagged", "FDR", "evidence", "offers", "cashed", "2x2 p", "gain"], rows, labels=3)
+    print_table(console, SUSPECT_HEADERS, suspect_rows(accounts.head(LISTED_ACCOUNTS)), labels=3)
     if flagged > LISTED_ACCOUNTS:
         console.print(f"The table audit_accounts has the other {flagged - LISTED_ACCOUNTS:,} that are flagged.")
-    console.print(f"\n{flag_meaning(len(accounts), alpha, fdr)}", width=min(console.width, 100))
-
-
-def flag_meaning(accounts: int, alpha: float, fdr: float) -> str:
-    return (
-        f"A flag means that the account's evidence reached {1 / alpha:,.0f} at some point: its decisions tracked the "
-        "folded cards better than luck explains. However often you look, an honest account is flagged with a chance "
-        f"of at most {alpha:g}, so chance alone would flag up to {accounts * alpha:.2g} of these on average. "
-        f"Of the accounts marked FDR, at most {fdr:.0%} are expected to be false alarms.\n"
-        "A flag is not proof of collusion, nor the chance of guilt, and does not say who told whom. A wrong log or "
-        "cards shown at the table can cause one, so read the hands before you act. No flag does not clear an account."
-    )
-
-
-def evidence(log10: float) -> str:
-    if abs(log10) < 5:
-        return f"{10**log10:,.0f}" if log10 >= 2 else f"{10**log10:.3g}"
-    return f"{10 ** (log10 % 1):.1f}e{math.floor(log10)}"
+    console.print()
+    print_note(console, flag_meaning(len(accounts), alpha, fdr))

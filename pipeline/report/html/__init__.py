@@ -1,0 +1,77 @@
+"""`dealsim report`: one HTML file with a section for each kind of result, and everything it needs inside."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from pipeline.errors import InputError
+from pipeline.messages import counted, tell
+from pipeline.report.html.audit import audit_section
+from pipeline.report.html.bankroll import bankroll_section
+from pipeline.report.html.detection import detection_section
+from pipeline.report.html.edge import edge_section
+from pipeline.report.html.figures import draw_figures
+from pipeline.report.html.holdem import holdem_section
+from pipeline.report.html.model import Section
+from pipeline.report.html.omaha import omaha_section
+from pipeline.report.html.page import GENERATOR, render_page
+from pipeline.store.folder import is_uri
+from pipeline.store.results import Results
+
+REPORT = "report.html"
+_BY_TABLE = {
+    "edge_summary": edge_section,
+    "bankroll_summary": bankroll_section,
+    "detection_summary": detection_section,
+    "audit_accounts": audit_section,
+}
+
+
+def write_report(results: Results, to: str | None, figures: str | None) -> Path:
+    path = _report_path(results, to)
+    results.verify()
+    sections = list(_sections(results))
+    _write(path, render_page(sections, results.manifest).encode())
+    if figures is not None:
+        folder, count = _local_path(figures, "--figures"), 0
+        for name, content in draw_figures(sections):
+            _write(folder / name, content)
+            count += 1
+        tell(f"Wrote {counted(count // 2, 'figure')} as PNG and SVG to {folder}.")
+    return path
+
+
+def _sections(results: Results) -> Iterator[Section]:
+    if "starting_hands" in results.tables:
+        for game, hands in results.frame("starting_hands").groupby("game"):
+            yield holdem_section(hands) if game == "holdem" else omaha_section(hands)
+    yield from (section(results) for table, section in _BY_TABLE.items() if table in results.tables)
+
+
+def _report_path(results: Results, to: str | None) -> Path:
+    """A report replaces only an earlier report, or an HTML file that the user named."""
+    path = _local_path(to, "--to") if to else Path(results.folder.root if results.folder.is_local else ".").absolute()
+    is_named = bool(to) and not path.is_dir() and not str(to).endswith("/")
+    path = path if is_named else path / REPORT
+    if path.is_file() and not (is_named and path.suffix.lower() in (".html", ".htm")):
+        with path.open("rb") as file:
+            start = file.read(1000)
+        if start and GENERATOR.encode() not in start:
+            raise InputError(f"{path} exists and is no dealsim report. Choose another file with --to.")
+    return path
+
+
+def _local_path(text: str, option: str) -> Path:
+    if is_uri(text):
+        raise InputError(f"{option} must be on this machine. Give a path, not a URI.")
+    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(
+            f"cannot write {path}: {error.strerror}. Choose another place with --to or --figures."
+        ) from None

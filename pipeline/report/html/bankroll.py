@@ -1,0 +1,155 @@
+"""What colluders take, by scenario."""
+
+import math
+
+import pandas as pd
+
+from pipeline.messages import counted
+from pipeline.report.html.model import Chart, Group, Panels, Section, Spec, Table, cell_controls
+from pipeline.report.html.style import COLOURS, INK, category, number
+from pipeline.report.wording import BANKROLL_COLUMNS, BANKROLL_NOTE, cell_title, money, percent, scenario_rows
+from pipeline.store.results import Results
+
+DRAWN_PATHS = 3
+_TRACE_POINTS = 100
+_CELL = ["game", "players"]
+_PROFIT = "Profit, big blinds"
+
+
+def bankroll_section(results: Results) -> Section:
+    summary, curve = results.frame("bankroll_summary"), results.frame("bankroll_curve")
+    hands, paths = int(summary["hands"].iloc[0]), int(summary["paths"].iloc[0])
+    step = max(hands // _TRACE_POINTS, 1)
+    traces = pd.concat(
+        rows[(rows["path"] < DRAWN_PATHS) & ((rows["hand"] % step == 0) | (rows["hand"] == hands))]
+        for rows in (part.to_pandas() for part in results.parts("bankroll_traces"))
+    )
+    order = {name: place for place, name in enumerate(summary["scenario"].unique())}
+    fans = pd.concat([curve, traces], ignore_index=True).assign(order=lambda rows: rows["scenario"].map(order))
+    summary["order"] = summary["scenario"].map(order)
+
+    controls = cell_controls(summary)
+    tables = {
+        cell: Table(["scenario", *BANKROLL_COLUMNS], scenario_rows(scenarios, BANKROLL_COLUMNS))
+        for cell, scenarios in summary.groupby(_CELL)
+    }
+    items: list[Chart | Panels] = [
+        _outcomes(summary),
+        _fans(fans),
+        Panels("The figures", "table", _CELL, tables, BANKROLL_NOTE),
+    ]
+    lead = _lead(summary[(summary["game"] == controls[0].value) & (summary["players"] == controls[1].value)])
+    if capped := summary["capped_paths"].sum():
+        lead += f" {counted(capped, 'path')} stopped at a stack of 1e100, so their profit is a floor."
+    sample = f"{counted(paths, 'path')} of {counted(hands, 'hand')} a table size"
+    return Section("bankroll", "What colluders take", lead, [Group(controls, items)], sample)
+
+
+def _lead(scenarios: pd.DataFrame) -> str:
+    first, least = scenarios.iloc[0], scenarios.loc[scenarios["median"].idxmin()]
+    lead = (
+        f"{cell_title(first['game'], first['players'])}: under “{first['scenario']}”, a colluding team's median profit "
+        f"after {counted(first['hands'], 'hand')} is {money(first['median'])} big blinds, and "
+        f"{percent(first['loss_chance'], 1)} of paths lose."
+    )
+    if least["scenario"] != first["scenario"]:
+        lead += f" It is least under “{least['scenario']}”, at {money(least['median'])}."
+    return lead
+
+
+def _money_axis(rows: pd.DataFrame, columns: list[str]) -> Spec:
+    """Linear near zero and logarithmic beyond, so that losses and millions share an axis."""
+    largest = rows[columns].abs().max(axis=1).groupby(rows["game"] + rows["players"].astype(str)).max()
+    ticks = {"expr": f"{ {cell: _money_ticks(amount) for cell, amount in largest.items()} }[game + players]"}
+    label = "abs(datum.value) < 1e9 ? format(datum.value, '~s') : format(datum.value, '.0e')"
+    return {
+        "scale": {"type": "symlog", "constant": min(max(largest.min() / 100, 1), 300), "nice": False},
+        "axis": {"values": ticks, "tickCount": 50, "labelExpr": label, "labelOverlap": "greedy"},
+    }
+
+
+def _money_ticks(largest: float) -> list[float]:
+    top = math.floor(math.log10(max(largest, 10)))
+    powers = [10.0**power for power in range(top, min(2, top - 2), -max(top // 4, 1))]
+    return [*(-power for power in powers), 0, *powers[::-1]]
+
+
+def _money_tooltip(*fields: str) -> list[Spec]:
+    return [number(field, field, format=",.4r") for field in fields]
+
+
+def _outcomes(summary: pd.DataFrame) -> Chart:
+    rows = summary[[*_CELL, "scenario", "order", "p05", "median", "p95"]]
+    axis = _money_axis(rows, ["p05", "p95"])
+    spec = {
+        "layer": [
+            {
+                "mark": {"type": "rule", "color": INK},
+                "data": {"values": [{"zero": 0}]},
+                "encoding": {"x": number("zero", _PROFIT, **axis)},
+            },
+            {
+                "encoding": {
+                    "y": category(
+                        "scenario",
+                        sort={"field": "order", "op": "min"},
+                        axis={"labelLimit": 110, "ticks": False, "domain": False, "labelPadding": 8},
+                    ),
+                    "tooltip": [category("scenario", "Scenario"), *_money_tooltip("p05", "median", "p95")],
+                },
+                "layer": [
+                    {
+                        "mark": {"type": "bar", "color": COLOURS[0], "opacity": 0.3, "height": 14},
+                        "encoding": {"x": number("p05", _PROFIT), "x2": {"field": "p95"}},
+                    },
+                    {
+                        "mark": {"type": "circle", "color": COLOURS[0], "opacity": 1, "size": 90},
+                        "encoding": {"x": number("median", _PROFIT)},
+                    },
+                ],
+            },
+        ],
+    }
+    note = "The dot is the median path, and the bar holds nine paths in ten. The axis is logarithmic away from zero."
+    height = 60 + 30 * summary["scenario"].nunique()
+    return Chart("bankroll-outcomes", "Where the paths end", spec, rows, note, height, figure_per=_CELL)
+
+
+def _fans(rows: pd.DataFrame) -> Chart:
+    axis = _money_axis(rows, ["p05", "p95", "profit"])
+    is_curve = [{"filter": "!isValid(datum.path)"}]
+    bands = [
+        {
+            "transform": is_curve,
+            "mark": {"type": "area", "color": COLOURS[0], "opacity": opacity},
+            "encoding": {"y": number(low, _PROFIT, **axis), "y2": {"field": high}},
+        }
+        for low, high, opacity in (("p05", "p95", 0.16), ("p25", "p75", 0.3))
+    ]
+    lines = [
+        {
+            "transform": [{"filter": "isValid(datum.path)"}],
+            "mark": {"type": "line", "color": COLOURS[1], "strokeWidth": 0.7, "opacity": 0.6},
+            "encoding": {"y": number("profit", _PROFIT), "detail": category("path")},
+        },
+        {
+            "transform": is_curve,
+            "mark": {"type": "line", "color": COLOURS[0], "strokeWidth": 2.5, "point": {"opacity": 0, "size": 120}},
+            "encoding": {
+                "y": number("p50", _PROFIT),
+                "tooltip": [number("hand", "Hand"), *_money_tooltip("p05", "p50", "p95")],
+            },
+        },
+    ]
+    spec = {
+        "facet": category("scenario", sort={"field": "order", "op": "min"}, header={"labelLimit": 200}),
+        "spec": {
+            "encoding": {"x": number("hand", "Hands", axis={"tickCount": 4, "grid": False, "format": ",d"})},
+            "layer": bands + lines,
+        },
+    }
+    note = (
+        "The blue line is the median, and the bands hold half and nine tenths of the paths. "
+        "The thin lines are single paths, dealt the same cards in every scenario."
+    )
+    return Chart("bankroll-fans", "How the paths unfold", spec, rows.drop(columns="mean"), note, 170, 200, _CELL)

@@ -1,0 +1,182 @@
+"""Hold'em starting hands, sampled or exact."""
+
+import pandas as pd
+
+from pipeline.messages import counted
+from pipeline.poker.cards import RANK_NAMES
+from pipeline.report.html.model import Chart, Control, Group, Section, Spec, players_control
+from pipeline.report.html.style import category, heat_colour, heat_layers, number, players_axis
+from pipeline.report.wording import percent
+
+MEASURES = {
+    "equity": "Equity",
+    "win_rate": "Win",
+    "win_or_tie": "Win or tie",
+    "tie_rate": "Tie",
+    "fair_shares": "Equity over 1/n",
+}
+_MEASURE_TITLE = {"signal": f"{MEASURES}[measure] + (measure == 'fair_shares' ? '' : ', %')"}
+_VALUE = [
+    {"calculate": "datum.win_rate + datum.tie_rate", "as": "win_or_tie"},
+    {"calculate": "datum.equity * datum.players", "as": "fair_shares"},
+    {"calculate": "datum[measure] * (measure == 'fair_shares' ? 1 : 100)", "as": "value"},
+    {"calculate": "measure == 'fair_shares' ? ' fair shares' : '%'", "as": "unit"},
+    {"calculate": "format(datum.value, '.3f') + datum.unit", "as": "precise"},
+]
+_GRID = {
+    axis: {
+        "field": field,
+        "type": "ordinal",
+        "scale": {"domain": list(RANK_NAMES[::-1])},
+        "axis": None,
+    }
+    for axis, field in (("x", "column"), ("y", "row"))
+}
+
+
+def holdem_section(table: pd.DataFrame) -> Section:
+    is_exact = "dealt" not in table
+    name = "holdem-exact" if is_exact else "holdem"
+    hands = _with_grid_places(table.dropna(subset="equity").drop(columns="game"))
+    sample = "every possible deal" if is_exact else f"{counted(deals_per_cell(table), 'deal')} a table size"
+    measure = Control("measure", "Measure", MEASURES)
+    heat_map_controls = [
+        players_control(hands),
+        measure,
+        Control("suits", "Hands", {"": "All", "s": "Suited only", "o": "Offsuit only"}),
+        Control("span", "Colour range", {"view": "This view", "fixed": "All player counts"}),
+        Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}),
+    ]
+    chosen = Control("chosen", "Hands to follow", {}, "AA, AKs, JTs, 22, 72o")
+    groups = [
+        Group(heat_map_controls, [_heat_map(name, hands, is_exact)]),
+        Group([players_control(hands)], [_suited_worth(name, hands)]),
+        Group([chosen, Control("measure", "Measure", MEASURES, "fair_shares")], [_filling_table(name, hands)]),
+    ]
+    title = "Hold'em starting hands" + (", exact" if is_exact else "")
+    return Section(name, title, _lead(hands), groups, sample)
+
+
+def deals_per_cell(table: pd.DataFrame) -> int:
+    players = table["players"].iloc[0]
+    return int(table.loc[table["players"] == players, "dealt"].sum() // players)
+
+
+def best_and_worst(hands: pd.DataFrame, players: int) -> str:
+    ranked = hands[hands["players"] == players].dropna(subset="equity").sort_values("equity", kind="stable")
+    best, worst = ranked.iloc[-1], ranked.iloc[0]
+    return (
+        f"At a table of {players}, {best['hand']} is the best hand, with {percent(best['equity'], 1)} of the pot, "
+        f"and {worst['hand']} the worst, with {percent(worst['equity'], 1)}."
+    )
+
+
+def _lead(hands: pd.DataFrame) -> str:
+    return " ".join(
+        best_and_worst(hands, players) for players in sorted({hands["players"].min(), hands["players"].max()})
+    )
+
+
+def _with_grid_places(hands: pd.DataFrame) -> pd.DataFrame:
+    high, low, suit = hands["hand"].str[0], hands["hand"].str[1], hands["hand"].str[2:]
+    return hands.assign(suit=suit, row=high.where(suit != "o", low), column=low.where(suit != "o", high))
+
+
+def _heat_map(name: str, hands: pd.DataFrame, is_exact: bool) -> Chart:
+    tooltip = [category("hand", "Hand"), category("precise", "Value"), number("combos", "Combos")]
+    transform: list[Spec] = [{"filter": "suits == '' || datum.suit == suits"}, *_VALUE]
+    if not is_exact:
+        # Wins and ties of a seat exclude each other, so their errors do not simply add.
+        error = (
+            "measure == 'win_rate' ? 100 * datum.win_se : measure == 'tie_rate' ? 100 * datum.tie_se "
+            ": measure == 'win_or_tie' ? 100 * sqrt(max(pow(datum.win_se, 2) + pow(datum.tie_se, 2) "
+            "- 2 * datum.win_rate * datum.tie_rate / datum.dealt, 0)) "
+            ": datum.equity_se * (measure == 'equity' ? 100 : datum.players)"
+        )
+        transform.append({"calculate": f"'± ' + format({error}, '.2r') + datum.unit", "as": "error"})
+        tooltip.append(category("error", "Standard error"))
+        tooltip += [number(count, count.capitalize(), format=",") for count in ("dealt", "wins", "ties")]
+    transform += [
+        {"calculate": "datum.value > 0 ? datum.value : null", "as": "positive"},
+        {"joinaggregate": [{"op": "min", "field": "positive", "as": "least"}]},
+        # A log scale has no zero, so a zero takes the colour of the least value above it.
+        {"calculate": "spacing == 'log' ? datum.positive || datum.least || 1 : datum.value", "as": "shade"},
+        {
+            "calculate": "format(datum.value, datum.value < 9.995 ? '.2f' : datum.value < 99.95 ? '.1f' : '.0f')",
+            "as": "label",
+        },
+        {"filter": "span == 'fixed' || datum.players == players"},
+    ]
+    colour = heat_colour(_MEASURE_TITLE, "~r", type="$spacing", zero=False, nice=False)
+    layers = heat_layers(colour, [("hand", -0.17, "bold"), ("label", 0.2, "normal")])
+    # Marks that draw nothing, but stretch the colour scale over every row that is left.
+    extremes = {
+        "transform": [
+            {"aggregate": [{"op": end, "field": "shade", "as": end} for end in ("min", "max")]},
+            {"fold": ["min", "max"], "as": ["end", "shade"]},
+        ],
+        "mark": {"type": "rect", "width": 0, "height": 0, "aria": False},
+        "encoding": {"color": colour},
+    }
+    view = {
+        "transform": [{"filter": "datum.players == players"}],
+        "encoding": {**_GRID, "tooltip": tooltip},
+        "layer": layers,
+    }
+    note = "Pairs lie on the diagonal, suited hands above it and offsuit hands below. Hover or tap for the details."
+    spec = {"transform": transform, "layer": [extremes, view]}
+    return Chart(
+        f"{name}-heat-map", "Every starting hand", spec, hands, note, None, figure_per=["players"], picks_own_rows=True
+    )
+
+
+def _suited_worth(name: str, hands: pd.DataFrame) -> Chart:
+    ranks = hands.assign(hand=hands["hand"].str[:2])
+    pairs = ranks[ranks["suit"] == "s"].merge(
+        ranks[ranks["suit"] == "o"], on=["players", "hand"], suffixes=("", "_off")
+    )
+    rows = pairs[["players", "hand", "row", "column", "equity", "equity_off"]]
+    spec = {
+        "transform": [
+            {"calculate": "100 * (datum.equity - datum.equity_off)", "as": "shade"},
+            {"calculate": "format(datum.shade, '+.1f')", "as": "label"},
+        ],
+        "encoding": {
+            "x": {**_GRID["x"], "scale": {"domain": list(RANK_NAMES[-2::-1])}},
+            "y": {**_GRID["y"], "scale": {"domain": list(RANK_NAMES[:0:-1])}},
+            "tooltip": [
+                category("hand", "Hand"),
+                number("equity", "Suited", format=".2%"),
+                number("equity_off", "Offsuit", format=".2%"),
+            ],
+        },
+        "layer": heat_layers(
+            heat_colour("Points of equity", "~r", zero=False), [("hand", -0.17, "bold"), ("label", 0.2, "normal")]
+        ),
+    }
+    note = "The equity of the suited hand, less that of the same ranks offsuit."
+    return Chart(f"{name}-suited", "What being suited is worth", spec, rows, note, height=None, figure_per=["players"])
+
+
+def _filling_table(name: str, hands: pd.DataFrame) -> Chart:
+    typed = "split(replace(replace(upper(chosen), /10/g, 'T'), /[^0-9A-Z]+/g, ' '), ' ')"
+    spec = {
+        "transform": [
+            {
+                "calculate": f"max(indexof({typed}, upper(datum.hand)), indexof({typed}, slice(datum.hand, 0, 2)))",
+                "as": "order",
+            },
+            {"filter": "datum.order >= 0"},
+            *_VALUE,
+        ],
+        "mark": {"type": "line", "point": {"size": 55}},
+        "encoding": {
+            "x": players_axis(),
+            "y": number("value", axis={"title": _MEASURE_TITLE}),
+            "color": category("hand", sort={"field": "order", "op": "min"}, legend={"columns": 5}),
+            "tooltip": [category("hand", "Hand"), number("players", "Players"), category("precise", "Value")],
+        },
+    }
+    note = "Type hands such as QQ, A5s or T9o. An equity over 1/n above 1 is more than the hand's fair share."
+    rows = hands[["players", "hand", "win_rate", "tie_rate", "equity"]]
+    return Chart(f"{name}-as-the-table-fills", "As the table fills", spec, rows, note)

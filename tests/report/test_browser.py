@@ -1,0 +1,196 @@
+"""The report in real Chromium."""
+
+import contextlib
+import re
+import shutil
+
+import pytest
+
+import pipeline
+from pipeline.report.html import write_report
+from pipeline.store.results import Results
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
+
+CELLS = """chart => [...chart.querySelectorAll('.mark-rect.role-mark path')].filter(cell => cell.__data__.datum.hand)
+    .map(cell => [cell.__data__.datum.hand, cell.getAttribute('fill')])"""
+LABELS = """chart => [...chart.querySelectorAll('.mark-text.role-mark text')].map(t => [t.textContent, t.getAttribute('fill')])"""
+
+
+@pytest.fixture(scope="module")
+def open_report(tmp_path_factory):
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
+    with sync_playwright() as playwright:
+        browser, reports = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet), {}
+
+        @contextlib.contextmanager
+        def opened(output, width=1100):
+            if output not in reports:
+                reports[output] = write_report(Results(output), str(tmp_path_factory.mktemp("report")), None)
+            page = browser.new_page(viewport={"width": width, "height": 900}, has_touch=width < 500)
+            trouble, requests = [], []
+            page.on("console", lambda message: trouble.append(message.text) if message.type == "error" else None)
+            for event in ("pageerror", "dialog"):
+                page.on(event, lambda what: trouble.append(what))
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(reports[output].as_uri())
+            yield settled(page)
+            page.close()
+            assert (trouble, requests) == ([], [reports[output].as_uri()])
+
+        yield opened
+        browser.close()
+
+
+def settled(page):
+    page.wait_for_selector("body[aria-busy=false]")
+    return page
+
+
+def choose(page, chart, **settings):
+    group = page.locator(".group", has=page.locator(f"#{chart}"))
+    for name, value in settings.items():
+        control = group.locator(f"[name={name}]")
+        control.fill(value) if control.get_attribute("type") else control.select_option(str(value))
+    return settled(page).locator(f"#{chart}")
+
+
+def heat_map(chart):
+    texts = [text for text, _ in chart.evaluate(LABELS)]
+    return dict(zip(texts[: len(texts) // 2], map(float, texts[len(texts) // 2 :]), strict=True))
+
+
+def table_rows(container):
+    return [row.split("\t") for row in container.locator("tbody tr:visible").all_inner_texts()]
+
+
+def luminance(colour):
+    channels = [int(value) / 255 for value in re.findall(r"\d+", colour)]
+    linear = [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+def test_the_heat_map_shows_the_parquet_under_every_control(open_report, small_run):
+    table = pipeline.load(small_run.output, "starting_hands", game="holdem").set_index(["players", "hand"])
+    ten = table.loc[10]
+    expected = {
+        "equity": 100 * ten["equity"],
+        "win_rate": 100 * ten["win_rate"],
+        "tie_rate": 100 * ten["tie_rate"],
+        "win_or_tie": 100 * (ten["wins"] + ten["ties"]) / ten["dealt"],
+        "fair_shares": 10 * ten["equity"],
+    }
+    with open_report(small_run.output) as page:
+        for measure, values in expected.items():
+            chart = choose(page, "holdem-heat-map", players=10, measure=measure)
+            assert heat_map(chart) == pytest.approx(values.to_dict(), rel=0.005, abs=0.0051)
+        assert "Equity over 1/n" in chart.text_content()
+        assert set(heat_map(choose(page, "holdem-heat-map", suits="o"))) == {hand for hand in ten.index if "o" in hand}
+
+        colourings = []
+        for settings in ({"suits": "", "measure": "equity"}, {"span": "fixed"}, {"spacing": "log"}):
+            cells = choose(page, "holdem-heat-map", **settings).evaluate(CELLS)
+            colourings.append(dict(cells))
+            for (_, fill), (_, ink) in zip(cells, chart.evaluate(LABELS), strict=False):
+                assert (1.05 / (luminance(fill) + 0.05) if ink == "#fff" else (luminance(fill) + 0.05) / 0.05) >= 4.45
+        brightest = [luminance(colours["AA"]) for colours in colourings]
+        assert brightest[0] > brightest[2] > brightest[1]
+
+        chart.locator("text", has_text="AKs").hover()
+        tip = page.locator("#vg-tooltip-element").inner_text()
+        assert all(f"{ten.loc['AKs', count]:,}" in tip for count in ("dealt", "wins", "ties"))
+        assert float(re.search(r"± ([\d.]+)", tip)[1]) == pytest.approx(100 * ten.loc["AKs", "equity_se"], rel=0.05)
+
+        worth = heat_map(choose(page, "holdem-suited", players=10))
+        assert worth["T9"] == pytest.approx(100 * (ten["equity"]["T9s"] - ten["equity"]["T9o"]), abs=0.051)
+        lines = choose(page, "holdem-as-the-table-fills", chosen="qq 109s, a2")
+        assert set(lines.locator(".role-legend-label").all_text_contents()) == {"QQ", "T9s", "A2s", "A2o"}
+
+
+def test_the_omaha_table_searches_sorts_and_pages_by_keyboard(open_report, small_run):
+    hands = pipeline.load(small_run.output, "starting_hands", game="omaha", players=10).set_index("hand")
+    with open_report(small_run.output) as page:
+        page.locator(".group:has(#omaha-table) [name=players]").focus()
+        for key in ["ArrowDown", "Tab", "k", "a", "k", "a"]:
+            page.keyboard.press(key)
+        table = settled(page).locator("#omaha-table")
+        kings_and_aces = hands.loc[["(AK)(AK)", "(AK)AK", "AAKK"]].sort_values("equity", ascending=False)
+        assert [(row[0], row[2], row[6]) for row in table_rows(table)] == [
+            (hand.Index, f"{hand.equity:.2%}", f"{hand.dealt:,}") for hand in kings_and_aces.itertuples()
+        ]
+        choose(page, "omaha-table", search="(KA)", suits="Double-suited", ranks="Two pair")
+        assert [row[0] for row in table_rows(table)] == ["(AK)(AK)"]
+        choose(page, "omaha-table", search="", suits="", ranks="")
+        for button in ("dealt", "Next"):
+            table.get_by_role("button", name=button).press("Enter")
+        assert [row[6] for row in table_rows(table)] == [f"{count:,}" for count in hands["dealt"].nlargest(30)[15:]]
+
+
+def test_the_other_sections_follow_their_controls(open_report, small_run):
+    def cell(table):
+        return pipeline.load(small_run.output, table, game="omaha", players=3)
+
+    def data(chart, mark):
+        return chart.evaluate(
+            f"chart => [...chart.querySelectorAll('.mark-{mark}.role-mark path')].map(m => m.__data__.datum)"
+        )
+
+    with open_report(small_run.output) as page:
+        means = pipeline.load(small_run.output, "edge_summary")["mean"].tolist()
+        assert [point["mean"] for point in data(page.locator("#edge-means"), "symbol")] == pytest.approx(
+            means, abs=1e-7
+        )
+        bars = data(choose(page, "edge-histogram", game="omaha", players=3, street="flop"), "rect")
+        assert (sum(bar["deals"] for bar in bars), {bar["street"] for bar in bars}) == (300, {"flop"})
+        worst = cell("edge_samples").query("street == 'flop'").nlargest(1, "edge").iloc[0]
+        drawn = page.locator("#edge .deal:visible").first
+        assert f"Edge {worst['edge']:.1%}" in drawn.inner_text()
+        assert drawn.locator("b").count() == 3 * 4 + 3
+
+        dots = data(choose(page, "bankroll-outcomes", game="omaha", players=3), "symbol")
+        assert [dot["median"] for dot in dots] == pytest.approx(cell("bankroll_summary")["median"].tolist())
+        assert table_rows(page.locator("#bankroll"))[1][:3:2] == [
+            "choosy",
+            f"{cell('bankroll_summary')['median'][1]:,.0f}",
+        ]
+
+        points = data(choose(page, "detection-caught", game="omaha", players=3, folds="random"), "symbol")
+        curve = cell("detection_curve").query("policy == 'colluding' and test == 'rank'")
+        shown = {
+            p["offers"]: p["flagged_share"] for p in points if (p["policy"], p["test"]) == ("Every offer", "Rank test")
+        }
+        assert shown == pytest.approx(curve.set_index("offers")["flagged_share"][list(shown)].to_dict())
+        assert "seed = 7" in page.locator("#about").inner_text()
+
+
+def test_it_fits_a_phone_and_a_tap_gives_details(open_report, small_run):
+    with open_report(small_run.output, width=360) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        assert page.locator(".chart > svg").count() == page.locator(".chart").count() >= 10
+        page.locator("#holdem-heat-map text", has_text="72o").tap()
+        assert "Standard error" in page.locator("#vg-tooltip-element").inner_text()
+
+
+def test_names_stay_text(open_report, awkward):
+    for output in awkward.outputs.values():
+        with open_report(output) as page:
+            assert sorted(row[0] for row in table_rows(page)) == sorted(awkward.names)
+            assert "$players" in page.locator(".chart").first.text_content()
+            assert page.locator("img").count() == 0
+
+
+def test_the_smallest_output_gets_a_page(open_report, simulate):
+    cell = {"games": ["holdem", "omaha"], "players": 3}
+    output = simulate(
+        starting_hands=cell | {"deals": 1},
+        edge=cell | {"deals": 1, "keep_samples": 0},
+        bankroll=cell | {"paths": 1, "hands": 1, "scenario": {"min_edge": 0.9}},
+        detection=cell | {"accounts": 1, "offers": 1},
+    )
+    with open_report(output) as page:
+        choose(page, "holdem-heat-map", measure="tie_rate", spacing="log")
+        assert page.locator(".chart > svg").count() == page.locator(".chart").count()
+        assert not re.search(r"\b(nan|NaN|undefined|null)\b", page.locator("main").inner_text())
