@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test test-full lint bench
 
 run: $(VENV)/.installed
 	$(BIN)/dealsim run configs/quick.toml --overwrite
@@ -11,6 +11,10 @@ run: $(VENV)/.installed
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest
+
+# Also computes the whole exact table, twice.
+test-full: $(VENV)/.installed-dev
+	DEALSIM_FULL_TESTS=1 $(BIN)/pytest
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

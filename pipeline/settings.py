@@ -8,7 +8,7 @@ from typing import Any
 
 from pipeline.errors import InputError
 from pipeline.messages import suggestion
-from pipeline.poker.games import GAMES, Game
+from pipeline.poker.games import GAMES
 
 MAX_INT64 = 2**63 - 1
 _REQUIRED: Any = object()
@@ -122,18 +122,20 @@ class Settings:
         return self.choices("games", _GAME_SPELLINGS, ["holdem"])
 
     def players(self, games: Iterable[str], least: int = 2) -> tuple[int, ...]:
-        smallest_table: Game = min((GAMES[name] for name in games), key=lambda game: game.max_players)
+        game = min((GAMES[name] for name in games), key=lambda game: game.max_players)
+        most = game.max_players
+        return self.players_up_to(
+            most, f"one deck holds at most {most} players of {game.title}. Use {least} to {most}.", least
+        )
+
+    def players_up_to(self, most: int, if_too_many: str, least: int = 2) -> tuple[int, ...]:
         counts: set[int] = set()
-        for item in self._listed("players", self.get("players", example='"2-10"')):
+        for item in self._listed("players", self.get("players", example=f'"{least}-10"')):
             for low, high in self._player_ranges(item):
                 if low < least:
                     raise self.refuse("players", f"needs at least {least} players at a table.")
-                if high > smallest_table.max_players:
-                    raise self.refuse(
-                        "players",
-                        f"one deck holds at most {smallest_table.max_players} players of {smallest_table.title}. "
-                        f"Use {least} to {smallest_table.max_players}.",
-                    )
+                if high > most:
+                    raise self.refuse("players", if_too_many)
                 counts.update(range(low, high + 1))
         return tuple(sorted(counts))
 

@@ -74,7 +74,7 @@ def command(monkeypatch, capsys):
 
 @pytest.fixture(scope="session")
 def small_run(tmp_path_factory):
-    """tests/data/small.toml, which has every study, run by the real command on two Ray workers."""
+    """tests/data/small.toml, which has every study but the exact table, run by the real command on two Ray workers."""
     job, output = ROOT / "tests" / "data" / "small.toml", tmp_path_factory.mktemp("small") / "output"
     done = dealsim("run", job, "--output", output, "--workers", 2)
     assert done.returncode == 0, done.stderr

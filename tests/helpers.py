@@ -11,6 +11,7 @@ import pandas as pd
 from pipeline.store.folder import Folder
 
 ROOT = Path(__file__).parent.parent
+FORMAT_1 = ROOT / "tests" / "data" / "format-1"
 COMMAND = [sys.executable, "-m", "pipeline"]
 
 

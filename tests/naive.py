@@ -132,3 +132,14 @@ def colluding_path(deals, terms):
         house += won.get(insured, 0) - offer
         rake_paid, played, largest = rake_paid + rake, played + 1, max(largest, *stacks)
     return [sum(stacks) + bank - bought_in, bought_in, largest, played, rake_paid, house]
+
+
+def matchings(weights, cards, k):
+    """The sum, over all ways to make k disjoint pairs of the cards, of the product of the pairs' weights."""
+    if k == 0:
+        return 1
+    if len(cards) < 2 * k:
+        return 0
+    first, *rest = cards
+    paired = (weights[first][other] * matchings(weights, [c for c in rest if c != other], k - 1) for other in rest)
+    return matchings(weights, rest, k) + sum(paired)

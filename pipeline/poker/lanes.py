@@ -4,7 +4,7 @@ Numba widens small integers to 64 bits and leaves vectorising to luck. These map
 vector type instead, which LLVM splits to fit any CPU, so results never depend on the CPU.
 Arithmetic wraps at the lane's width. A plain integer beside a vector stands for itself in every lane.
 Comparisons give a mask: a vector of booleans for `where`, `lane_bits`, `&`, `|` and `~`.
-Loads and stores are not bounds-checked.
+Vectors of float64 have only `+`, `-` and `*`. Loads and stores are not bounds-checked.
 """
 
 import operator
@@ -41,7 +41,7 @@ class VectorType(types.Type):
         super().__init__(f"{lane}x{count}")
 
     def llvm(self) -> Any:
-        return ir.VectorType(ir.IntType(self.bits), self.count)
+        return ir.VectorType(ir.DoubleType() if self.lane == types.float64 else ir.IntType(self.bits), self.count)
 
 
 @register_model(VectorType)
@@ -62,7 +62,10 @@ def _coerce(builder: Any, value: Any, source: Any, target: VectorType) -> Any:
     """An integer, or a vector of as many lanes, as a vector of the target type."""
     if isinstance(source, VectorType):
         return _resize(builder, value, source.signed, source.bits, target.bits, target.llvm())
-    scalar = _resize(builder, value, source.signed, source.bitwidth, target.bits, ir.IntType(target.bits))
+    if target.lane == types.float64:
+        scalar = builder.sitofp(value, ir.DoubleType())
+    else:
+        scalar = _resize(builder, value, source.signed, source.bitwidth, target.bits, ir.IntType(target.bits))
     blank = ir.Constant(target.llvm(), ir.Undefined)
     first = builder.insert_element(blank, scalar, ir.IntType(32)(0))
     return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), target.count), None))
@@ -96,6 +99,8 @@ def _define_binary(function: Any, emit: Callable[..., Any], gives_mask: bool = F
 
 def _instruction(signed_name: str, unsigned_name: str = "") -> Callable[..., Any]:
     def emit(builder: Any, signed: bool, left: Any, right: Any) -> Any:
+        if left.type.element == ir.DoubleType():
+            return getattr(builder, f"f{signed_name}")(left, right)
         return getattr(builder, signed_name if signed else unsigned_name or signed_name)(left, right)
 
     return emit

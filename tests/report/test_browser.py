@@ -9,13 +9,15 @@ import pytest
 import pipeline
 from pipeline.report.html import write_report
 from pipeline.store.results import Results
+from tests.helpers import FORMAT_1
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
 CELLS = """chart => [...chart.querySelectorAll('.mark-rect.role-mark path')].filter(cell => cell.__data__.datum.hand)
     .map(cell => [cell.__data__.datum.hand, cell.getAttribute('fill')])"""
-LABELS = """chart => [...chart.querySelectorAll('.mark-text.role-mark text')].map(t => [t.textContent, t.getAttribute('fill')])"""
+LABELS = """chart => [...chart.querySelectorAll('.mark-text.role-mark text')]
+    .map(t => [t.textContent, t.getAttribute('fill')])"""
 
 
 @pytest.fixture(scope="module")
@@ -152,10 +154,8 @@ def test_the_other_sections_follow_their_controls(open_report, small_run):
 
         dots = data(choose(page, "bankroll-outcomes", game="omaha", players=3), "symbol")
         assert [dot["median"] for dot in dots] == pytest.approx(cell("bankroll_summary")["median"].tolist())
-        assert table_rows(page.locator("#bankroll"))[1][:3:2] == [
-            "choosy",
-            f"{cell('bankroll_summary')['median'][1]:,.0f}",
-        ]
+        medians = [float(row[2].replace(",", "")) for row in table_rows(page.locator("#bankroll"))]
+        assert medians == pytest.approx(cell("bankroll_summary")["median"].tolist(), abs=0.5)
 
         points = data(choose(page, "detection-caught", game="omaha", players=3, folds="random"), "symbol")
         curve = cell("detection_curve").query("policy == 'colluding' and test == 'rank'")
@@ -164,6 +164,14 @@ def test_the_other_sections_follow_their_controls(open_report, small_run):
         }
         assert shown == pytest.approx(curve.set_index("offers")["flagged_share"][list(shown)].to_dict())
         assert "seed = 7" in page.locator("#about").inner_text()
+
+
+def test_the_exact_table_is_drawn_beside_the_sampled_one(open_report):
+    exact = pipeline.load(FORMAT_1 / "job", "exact_starting_hands", players=3).set_index("hand")
+    with open_report(FORMAT_1 / "job") as page:
+        shown = heat_map(choose(page, "holdem-exact-heat-map", players=3, measure="tie_rate"))
+        assert shown == pytest.approx((100 * exact["tie_rate"]).to_dict(), abs=0.0051)
+        assert page.locator("#agreement .mark-symbol path").count() == 169
 
 
 def test_it_fits_a_phone_and_a_tap_gives_details(open_report, small_run):

@@ -55,7 +55,7 @@ def test_csv_holds_the_whole_table_exactly(command, small_run):
     for table in ("edge_samples", "bankroll_summary"):
         printed = command("show", small_run.output, "--table", table, "--csv").out
         expected = pipeline.load(small_run.output, table)
-        read = pd.read_csv(io.StringIO(printed), float_precision="round_trip").fillna({"board": ""})
+        read = pd.read_csv(io.StringIO(printed)).fillna({"board": ""})
         pd.testing.assert_frame_equal(read, expected, check_dtype=False, check_exact=True)
     assert "Name one of" in command("show", small_run.output, "--csv").err
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.messages import counted, tell
+from pipeline.report.agreement import z_scores
+from pipeline.report.html.agreement import agreement_section
 from pipeline.report.html.audit import audit_section
 from pipeline.report.html.bankroll import bankroll_section
 from pipeline.report.html.detection import detection_section
@@ -45,6 +47,10 @@ def _sections(results: Results) -> Iterator[Section]:
     if "starting_hands" in results.tables:
         for game, hands in results.frame("starting_hands").groupby("game"):
             yield holdem_section(hands) if game == "holdem" else omaha_section(hands)
+    if "exact_starting_hands" in results.tables:
+        yield holdem_section(results.frame("exact_starting_hands"))
+    if len(scores := z_scores(results)):
+        yield agreement_section(scores)
     yield from (section(results) for table, section in _BY_TABLE.items() if table in results.tables)
 
 

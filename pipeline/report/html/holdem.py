@@ -48,9 +48,10 @@ def holdem_section(table: pd.DataFrame) -> Section:
         Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}),
     ]
     chosen = Control("chosen", "Hands to follow", {}, "AA, AKs, JTs, 22, 72o")
+    suited = _suited_worth(name, hands)
     groups = [
         Group(heat_map_controls, [_heat_map(name, hands, is_exact)]),
-        Group([players_control(hands)], [_suited_worth(name, hands)]),
+        *([Group([players_control(suited.rows)], [suited])] if len(suited.rows) else []),
         Group([chosen, Control("measure", "Measure", MEASURES, "fair_shares")], [_filling_table(name, hands)]),
     ]
     title = "Hold'em starting hands" + (", exact" if is_exact else "")
@@ -113,6 +114,7 @@ def _heat_map(name: str, hands: pd.DataFrame, is_exact: bool) -> Chart:
     extremes = {
         "transform": [
             {"aggregate": [{"op": end, "field": "shade", "as": end} for end in ("min", "max")]},
+            {"calculate": "datum.max > datum.min ? datum.max : datum.max + 1", "as": "max"},
             {"fold": ["min", "max"], "as": ["end", "shade"]},
         ],
         "mark": {"type": "rect", "width": 0, "height": 0, "aria": False},
@@ -173,7 +175,11 @@ def _filling_table(name: str, hands: pd.DataFrame) -> Chart:
         "encoding": {
             "x": players_axis(),
             "y": number("value", axis={"title": _MEASURE_TITLE}),
-            "color": category("hand", sort={"field": "order", "op": "min"}, legend={"columns": 5}),
+            "color": category(
+                "hand",
+                sort={"field": "order", "op": "min"},
+                legend={"columns": {"expr": "min(length(domain('color')), 5)"}},
+            ),
             "tooltip": [category("hand", "Hand"), number("players", "Players"), category("precise", "Value")],
         },
     }

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.text import Text
 
 from pipeline.messages import counted
-from pipeline.report.terminal.console import print_heading, print_table
+from pipeline.report import agreement
+from pipeline.report.terminal.console import print_heading, print_note, print_table
 from pipeline.report.wording import cell_title, percent
 
 LISTED_HANDS = 8
@@ -23,7 +24,7 @@ def print_starting_hands(console: Console, table: pd.DataFrame) -> None:
         deals = counted(int(hands["dealt"].sum()) // players, "deal")
         if game == "holdem":
             print_heading(console, f"{cell_title(game, players)}: equity in %, from {deals}")
-            print_grid(console, hands, players)
+            _print_grid(console, hands, players)
             console.print(f"Standard errors are at most {100 * hands['equity_se'].max():.2g} points.")
         else:
             print_heading(console, f"{cell_title(game, players)}: best and worst hands, from {deals}")
@@ -33,7 +34,20 @@ def print_starting_hands(console: Console, table: pd.DataFrame) -> None:
         console.print()
 
 
-def print_grid(console: Console, hands: pd.DataFrame, players: int) -> None:
+def print_exact_hands(console: Console, table: pd.DataFrame) -> None:
+    for (game, players), hands in table.groupby(["game", "players"], sort=False):
+        print_heading(console, f"{cell_title(game, players)}: exact equity in %")
+        _print_grid(console, hands, players)
+        console.print()
+
+
+def print_agreement(console: Console, scores: pd.DataFrame) -> None:
+    print_heading(console, "Hold'em: the sampled table against the exact one")
+    print_table(console, agreement.HEADERS, agreement.agreement_rows(scores))
+    print_note(console, agreement.NOTE)
+
+
+def _print_grid(console: Console, hands: pd.DataFrame, players: int) -> None:
     """The rows of a Hold'em cell are stored in the order of the grid."""
     names, equities = hands["hand"].to_numpy(), hands["equity"].to_numpy()
     scale = [min(np.nanmin(equities), 1 / players - 1e-9), 1 / players, max(np.nanmax(equities), 1 / players + 1e-9)]

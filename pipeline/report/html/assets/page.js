@@ -46,6 +46,9 @@
     chart.drawn?.finalize();
     const options = { actions: false, renderer: "svg", defaultStyle: false };
     chart.drawn = await vegaEmbed(chart, wholeSpec(chart, settings), options);
+    const { view } = chart.drawn;
+    // A tap moves no pointer, so it would show no tooltip.
+    view.addEventListener("click", (event, item) => view.tooltip()({ _el: chart }, event, item, item?.tooltip));
     chart.style.minHeight = "";
   }
 

@@ -1,0 +1,64 @@
+"""Win, tie and equity of the 169 Hold'em hands with no sampling error."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+import pyarrow as pa
+
+from pipeline.poker.games import BOARD, HOLDEM
+from pipeline.poker.hand_classes import holdem_classes
+from pipeline.poker.multisets import multiset_count
+from pipeline.settings import Settings
+from pipeline.study import EVERY_TABLE, Cell, CellTally, JobStudy, Partition, Shard, Tally, Workload, schema
+
+MAX_PLAYERS = 10
+_USE_SAMPLING = "Use [starting_hands], which samples deals."
+
+
+@dataclass(frozen=True)
+class ExactStartingHands(JobStudy):
+    name: ClassVar[str] = "exact_starting_hands"
+    unit: ClassVar[str] = "multisets"
+    tables: ClassVar[dict[str, pa.Schema]] = {
+        "exact_starting_hands": schema(hand=str, combos=int, win_rate=float, tie_rate=float, equity=float)
+    }
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Self:
+        if settings.games() != (HOLDEM.name,):
+            raise settings.refuse("games", f"the exact table is for Hold'em only. {_USE_SAMPLING}")
+        too_many = f"the exact table stops at {MAX_PLAYERS} players. {_USE_SAMPLING}"
+        return cls(settings.games(), settings.players_up_to(MAX_PLAYERS, too_many))
+
+    def cells(self) -> list[Cell]:
+        return [Cell(HOLDEM.name, EVERY_TABLE)]
+
+    def workload(self, cell: Cell) -> Workload:
+        # Neighbouring multisets pose many of the same problems, so a shard takes a run of them.
+        return Workload(multiset_count(BOARD), 250, cpu_seconds=40, stored_bytes=7000 * len(self.players))
+
+    def simulate(self, shard: Shard) -> Tally:
+        """The sums are floats, so they travel as rows and are added in shard order."""
+        from pipeline.poker.exact_table import weighted_matchings
+
+        totals = weighted_matchings(range(shard.first_trial, shard.first_trial + shard.trials))
+        return Tally(rows={"totals": pa.table({"value": totals.ravel()})})
+
+    def summarize(self, cell: Cell, tally: CellTally) -> Iterator[Partition]:
+        from pipeline.poker.exact_table import TOTALS_SHAPE, rates
+
+        by_shard = np.concatenate([rows["value"].to_numpy() for rows in tally.rows("totals")])
+        totals, classes = by_shard.reshape(-1, *TOTALS_SHAPE).sum(axis=0), holdem_classes()
+        for players in self.players:
+            win_rate, tie_rate, equity = rates(totals, classes.combos, players)
+            yield self.partition(
+                "exact_starting_hands",
+                Cell(cell.game, players),
+                hand=classes.names,
+                combos=classes.combos,
+                win_rate=win_rate,
+                tie_rate=tie_rate,
+                equity=equity,
+            )
