@@ -67,6 +67,7 @@ def class_tables(game: Game) -> ClassTables:
 
     flush = aligned_zeros((len(strengths.flush), SET_COLUMNS), np.int16)
     flush[:] = strengths.flush[:, set_masks]
+    set_masks[set_masks == 0] = (1 << RANKS) - 1  # so that padding does not keep a vector of dead sets alive
     grown = np.zeros((BOARD, multiset_count(BOARD - 1), RANKS), np.uint16)
     for size in range(BOARD):
         grown[size, : multiset_count(size)] = with_one_more(size)

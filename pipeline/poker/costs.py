@@ -6,12 +6,12 @@ from pipeline.poker.games import Game
 
 # Microseconds on one AVX-512 core: for the deal, for each seat, for each pair.
 _MICROSECONDS = {
-    ("holdem", "preflop"): (1, 2, 2),
-    ("holdem", "flop"): (3, 1.2, 0.15),
-    ("holdem", "turn"): (0.3, 0.4, 0.03),
-    ("omaha", "preflop"): (1, 8, 3),
-    ("omaha", "flop"): (3, 2, 0.15),
-    ("omaha", "turn"): (0.3, 1.2, 0.03),
+    ("holdem", "preflop"): (1, 0.3, 2),
+    ("holdem", "flop"): (4, 1.2, 0.2),
+    ("holdem", "turn"): (0.3, 0.4, 0.1),
+    ("omaha", "preflop"): (1, 8, 4),
+    ("omaha", "flop"): (4, 2, 0.2),
+    ("omaha", "turn"): (0.3, 1.2, 0.1),
 }
 MULTIWAY_SECONDS = {"preflop": 12e-3, "after the flop": 0.8e-3}  # to price a pot of three or more on all its decks
 
@@ -30,4 +30,4 @@ def edge_shard_deals(game: Game, players: int) -> int:
 def offer_seconds(game: Game, street: str) -> float:
     """To price a heads-up offer on all its decks."""
     per_deal, per_seat, per_pair = _MICROSECONDS[game.name, street]
-    return (5 + per_deal + 2 * per_seat + 20 * per_pair) / 1e6
+    return (5 + per_deal + 2 * per_seat + 30 * per_pair) / 1e6

@@ -70,7 +70,7 @@ def _draw_places(state: NDArray[np.uint64], places: NDArray[np.uint8]) -> None:
             while lane_bits(bits * left < biased_below):
                 fresh, words = _next_bits(words)
                 bits = where(bits * left < biased_below, fresh, bits)
-            store(places, (position, first), convert(bits, np.uint32) * left >> 16)
+            store(places, (position, first), convert(convert(bits, np.uint32) * left >> 16, np.uint16))
     for word in range(4):
         store(state, (word, 0), words[word])
 
@@ -79,11 +79,10 @@ def _draw_places(state: NDArray[np.uint64], places: NDArray[np.uint8]) -> None:
 def _places_to_cards(cards: NDArray[np.uint8]) -> None:
     """Decode a Lehmer code: step each place over the places drawn before it, latest first."""
     for position in range(len(cards) - 1, 0, -1):
-        card = load(cards, (position, 0), BLOCK)
+        card = convert(load(cards, (position, 0), BLOCK), np.int8)  # AVX2 compares only signed bytes
         for earlier in range(position - 1, -1, -1):
-            taken = load(cards, (earlier, 0), BLOCK)
-            # Cards are under 128, so the sign bit of the difference says card >= taken.
-            card += (taken + ~card) >> 7
+            taken = convert(load(cards, (earlier, 0), BLOCK), np.int8)
+            card = where(card >= taken, card + 1, card)
         store(cards, (position, 0), card)
 
 

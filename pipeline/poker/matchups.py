@@ -12,6 +12,7 @@ from pipeline.poker.jit import kernel
 from pipeline.poker.postflop import Runouts, card_set, empty_runouts, list_runouts, net_wins_postflop, rate_runouts
 from pipeline.poker.preflop import Deck, empty_deck, net_wins_preflop, weigh
 from pipeline.poker.profiles import Profiles, empty_profiles, fill_profile
+from pipeline.poker.public_memo import UNKNOWN, matchup_key, public_memo
 
 _CHUNK_PAIRS = 50_000  # priced at a time, which bounds memory
 
@@ -55,7 +56,7 @@ def pair_edges(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) 
     seats, other_seats = np.triu_indices(players, 1)
     net_wins = np.zeros((2, deals, len(seats)), np.int64)
     hands, boards = np.ascontiguousarray(hands, np.uint8), np.ascontiguousarray(boards, np.uint8)
-    _compare_all_pairs(class_tables(game), hands, boards, _workspace(players), net_wins)
+    _compare_all_pairs(class_tables(game), hands, boards, _workspace(game, players), public_memo(), net_wins)
 
     out = boards.shape[1]
     public_boards, real_boards = (comb(DECK - out - seen * game.hole_cards, BOARD - out) for seen in (2, players))
@@ -80,7 +81,7 @@ def heads_up_equities(
     """
     net_wins = np.zeros(gone.shape, np.int64)
     hands, boards = np.ascontiguousarray(hands, np.uint8), np.ascontiguousarray(boards, np.uint8)
-    _compare_on_decks(class_tables(game), hands, boards, gone, _workspace(2), net_wins)
+    _compare_on_decks(class_tables(game), hands, boards, gone, _workspace(game, 2), net_wins)
     boards_by_gone = np.array([comb(DECK - count, BOARD - boards.shape[1]) for count in range(DECK + 1)])
     return _equity(net_wins, boards_by_gone[np.bitwise_count(gone)])
 
@@ -89,8 +90,8 @@ def _equity(net_wins: NDArray[np.int64], boards: NDArray[np.int64] | int) -> NDA
     return (boards + net_wins) / (2 * boards)
 
 
-def _workspace(players: int) -> _Workspace:
-    return _Workspace(empty_profiles(players), (empty_deck(), empty_deck()), empty_runouts(players))
+def _workspace(game: Game, players: int) -> _Workspace:
+    return _Workspace(empty_profiles(game, players), (empty_deck(), empty_deck()), empty_runouts(players))
 
 
 @kernel
@@ -99,9 +100,12 @@ def _compare_all_pairs(
     hands: NDArray[np.uint8],
     boards: NDArray[np.uint8],
     workspace: _Workspace,
+    memo: NDArray[np.int32],
     net_wins: NDArray[np.int64],
 ) -> None:
     """Fill net_wins[public or real, deal, pair]."""
+    has_board = boards.shape[1] > 0
+    is_memoized = hands.shape[2] == 2 and not has_board
     for deal in range(len(hands)):
         _prepare(tables, hands[deal], boards[deal], workspace)
         players, all_hands = hands.shape[1], 0
@@ -110,10 +114,16 @@ def _compare_all_pairs(
         pair = 0
         for seat in range(players):
             for other in range(seat + 1, players):
-                gone = card_set(hands[deal, seat]) | card_set(hands[deal, other]), all_hands
-                net_wins[0, deal, pair], net_wins[1, deal, pair] = _net_wins(
-                    tables, boards.shape[1] > 0, workspace, (seat, other), gone
-                )
+                key = matchup_key(hands[deal, seat], hands[deal, other]) if is_memoized else 0
+                is_known = is_memoized and memo[key] != UNKNOWN
+                # With the real deck in both places, the pass skips every board that only the public deck could deal.
+                face_up = all_hands if is_known else card_set(hands[deal, seat]) | card_set(hands[deal, other])
+                public, real = _net_wins(tables, has_board, workspace, (seat, other), (face_up, all_hands))
+                if is_known:
+                    public = memo[key]
+                elif is_memoized:
+                    memo[key] = public
+                net_wins[0, deal, pair], net_wins[1, deal, pair] = public, real
                 pair += 1
 
 
@@ -150,7 +160,10 @@ def _net_wins(
     tables: ClassTables, has_board: bool, workspace: _Workspace, seats: tuple[int, int], gone: tuple[int, int]
 ) -> tuple[int, int]:
     if has_board:
-        return net_wins_postflop(workspace.runouts, seats, gone)
-    weigh(workspace.decks[0], gone[0])
+        return net_wins_postflop(workspace.profiles, workspace.runouts, seats, gone)
     weigh(workspace.decks[1], gone[1])
+    if gone[0] == gone[1]:  # the compiler drops the half whose result goes unused
+        net_wins = net_wins_preflop(tables, workspace.profiles, seats, (workspace.decks[1], workspace.decks[1]))[1]
+        return net_wins, net_wins
+    weigh(workspace.decks[0], gone[0])
     return net_wins_preflop(tables, workspace.profiles, seats, workspace.decks)

@@ -23,39 +23,56 @@ from pipeline.poker.lanes import (
     store,
     where,
 )
-from pipeline.poker.pairs import pair_multiset, suited_rank
-from pipeline.poker.strengths import strength_tables
+from pipeline.poker.multisets import multiset_count
+from pipeline.poker.pairs import pair_multiset
+from pipeline.poker.strengths import OFF_SUIT, WEAKEST_FULL_HOUSE, strength_tables
 from pipeline.poker.suits import flush_draw
+
+_RANK_PAIRS = multiset_count(2)
+_NO_FLUSH_COLUMN = multiset_count(2, OFF_SUIT + 1) - 1  # both cards OFF_SUIT
+
+# Hands on one board need only be ordered among themselves, so the blind table holds one byte for each: its place
+# among the board's hands, plus _FULL_HOUSES from a full house up. That halves the table, which then stays in the
+# second-level cache. A strength is that byte << 16, or for a flush, one of these two plus its strength.
+_FULL_HOUSES = 128
+_FLUSH, _STRAIGHT_FLUSH = _FULL_HOUSES - 1 << 16, 255 << 16
 
 
 class OmahaTables(NamedTuple):
-    """The strength tables with the board first, so that all seats of a deal read one short row."""
+    """The board comes first, so that all seats of a deal read one short row."""
 
-    blind: NDArray[np.int16]
-    flush: NDArray[np.int16]
+    blind: NDArray[np.uint8]
+    flush: NDArray[np.int16]  # [set of the board's suited ranks, pair of hole cards]
+    set_by_mask: NDArray[np.uint16]
     class_by_key: NDArray[np.uint16]
 
 
 class OmahaScratch(NamedTuple):
-    board_rows: NDArray[np.uint16]  # [deal]: the multiset of the board's ranks
-    pair_columns: NDArray[np.uint8]  # [seat, pair of hole cards, deal]: the multiset of their ranks
-    flush_rows: NDArray[np.uint16]  # [deal]: the mask of the board's suited ranks
-    flush_suits: NDArray[np.uint8]  # [deal]
+    board_rows: NDArray[np.uint32]  # [deal]: where its row starts in the flattened blind table
+    pair_columns: NDArray[np.uint8]  # [seat, pair of hole cards, lane]: the multiset of their ranks
+    suited_columns: NDArray[np.uint8]  # the same by deal, or _NO_FLUSH_COLUMN unless both are of the flush suit
+    suited_ranks: NDArray[np.uint16]  # [deal]: of the board, as a mask
     flush_lanes: NDArray[np.uint32]  # [seat, vector]: a bit for each deal in which the seat has a flush
 
 
 @cache
 def omaha_tables() -> OmahaTables:
-    blind, flush = strength_tables(OMAHA)
-    return OmahaTables(np.ascontiguousarray(blind.T), np.ascontiguousarray(flush.T), omaha_classes()[1])
+    blind, flush = (np.ascontiguousarray(table.T) for table in strength_tables(OMAHA))
+    order = blind.argsort(axis=1)
+    in_order = np.take_along_axis(blind, order, axis=1)
+    places = (np.diff(in_order, prepend=0) > 0).cumsum(axis=1) + _FULL_HOUSES * (in_order >= WEAKEST_FULL_HOUSE)
+    codes = np.empty(blind.shape, np.uint8)
+    np.put_along_axis(codes, order, places, axis=1)
+    has_flushes = flush.any(axis=1)
+    return OmahaTables(codes, flush[has_flushes], (has_flushes.cumsum() - 1).astype(np.uint16), omaha_classes()[1])
 
 
 def omaha_scratch(players: int) -> OmahaScratch:
     return OmahaScratch(
-        aligned_zeros(BLOCK, np.uint16),
+        aligned_zeros(BLOCK, np.uint32),
+        aligned_zeros((players, 6, LANES), np.uint8),
         aligned_zeros((players, 6, BLOCK), np.uint8),
         aligned_zeros(BLOCK, np.uint16),
-        aligned_zeros(BLOCK, np.uint8),
         aligned_zeros((players, BLOCK // LANES), np.uint32),
     )
 
@@ -68,27 +85,20 @@ def rate_omaha(
     tables: OmahaTables,
     scratch: OmahaScratch,
 ) -> None:
-    """Fill classes[seat, deal] and strengths[seat, deal] for a block of deals."""
+    """Fill classes[seat, deal] and strengths[seat, deal] for a block of deals. Strengths compare within a deal."""
     for first in range(0, BLOCK, LANES):
         _index_hands(cards, first, classes, scratch)
+        _look_up(first, classes, strengths, tables, scratch)
     for seat in range(len(classes)):
-        for deal in range(BLOCK):
-            row = scratch.board_rows[deal]
-            best = tables.blind[row, scratch.pair_columns[seat, 0, deal]]
-            for pair in range(1, 6):
-                best = max(best, tables.blind[row, scratch.pair_columns[seat, pair, deal]])
-            strengths[seat, deal] = best
-            classes[seat, deal] = tables.class_by_key[classes[seat, deal]]
-        _add_flushes(cards, seat, strengths, tables, scratch)
+        _add_flushes(seat, strengths, tables, scratch)
 
 
 @inlined
 def _index_hands(cards: NDArray[np.uint8], first: int, keys: NDArray[np.uint16], scratch: OmahaScratch) -> None:
     """Work out every table index of LANES deals."""
     suit, suited_ranks, suited_count = flush_draw(cards, first)
-    store(scratch.flush_suits, first, suit)
-    store(scratch.flush_rows, first, suited_ranks)
-    store(scratch.board_rows, first, _board_multiset(cards, first))
+    store(scratch.suited_ranks, first, suited_ranks)
+    store(scratch.board_rows, first, convert(_board_multiset(cards, first), np.uint32) * _RANK_PAIRS)
     for seat in range(len(keys)):
         hole = _sorted_four(cards, BOARD + 4 * seat, first)
         pair = 0
@@ -96,31 +106,48 @@ def _index_hands(cards: NDArray[np.uint8], first: int, keys: NDArray[np.uint16],
         for high in range(4):
             held += convert(hole[high] & 3 == suit, np.uint16)
             for low in range(high):
-                store(scratch.pair_columns, (seat, pair, first), pair_multiset(hole[low] >> 2, hole[high] >> 2))
+                column = pair_multiset(hole[low] >> 2, hole[high] >> 2)
+                is_suited = (hole[low] & 3 == suit) & (hole[high] & 3 == suit)
+                store(scratch.pair_columns, (seat, pair, 0), column)
+                store(scratch.suited_columns, (seat, pair, first), where(is_suited, column, _NO_FLUSH_COLUMN))
                 pair += 1
         scratch.flush_lanes[seat, first // LANES] = lane_bits((held >= 2) & (suited_count >= 3))
         store(keys, (seat, first), _class_key(hole))
 
 
 @inlined
-def _add_flushes(
-    cards: NDArray[np.uint8], seat: int, strengths: NDArray[np.uint32], tables: OmahaTables, scratch: OmahaScratch
+def _look_up(
+    first: int, keys: NDArray[np.uint16], strengths: NDArray[np.uint32], tables: OmahaTables, scratch: OmahaScratch
 ) -> None:
+    """Replace LANES deals' indices by their entries. The best is taken on vectors: scalar code would branch."""
+    blind, pairs = tables.blind.flat, scratch.pair_columns
+    for seat in range(len(keys)):
+        entries = pairs[seat].flat
+        for lane in range(LANES):
+            deal = np.uint64(first + lane)
+            row = scratch.board_rows[deal]
+            for pair in range(6):
+                entries[pair * LANES + lane] = blind[row + entries[pair * LANES + lane]]
+            keys[seat, deal] = tables.class_by_key[keys[seat, deal]]
+        best = load(pairs, (seat, 0, 0), LANES)
+        for pair in range(1, 6):
+            best = maximum(best, load(pairs, (seat, pair, 0), LANES))
+        store(strengths, (seat, first), convert(best, np.uint32) << 16)
+
+
+@inlined
+def _add_flushes(seat: int, strengths: NDArray[np.uint32], tables: OmahaTables, scratch: OmahaScratch) -> None:
     """About one hand in fifteen has a flush, so only those are looked up."""
-    for vector in range(BLOCK // LANES):
-        lanes = np.int64(scratch.flush_lanes[seat, vector])
+    for vector in range(0, BLOCK // LANES, 2):
+        lanes = np.int64(scratch.flush_lanes[seat, vector]) | np.int64(scratch.flush_lanes[seat, vector + 1]) << LANES
         while lanes:
             deal = np.uint64(vector * LANES + lowest_lane(lanes))
             lanes &= lanes - 1
-            row, suit = scratch.flush_rows[deal], scratch.flush_suits[deal]
-            best = np.int64(strengths[seat, deal])
-            for one in range(4):
-                one_rank = suited_rank(cards[BOARD + 4 * seat + one, deal], suit)
-                for other in range(one):
-                    other_rank = suited_rank(cards[BOARD + 4 * seat + other, deal], suit)
-                    column = pair_multiset(min(one_rank, other_rank), max(one_rank, other_rank))
-                    best = max(best, tables.flush[row, np.uint64(column)])
-            strengths[seat, deal] = best
+            row, best = tables.set_by_mask[scratch.suited_ranks[deal]], np.int16(0)
+            for pair in range(6):
+                best = max(best, tables.flush[row, scratch.suited_columns[seat, pair, deal]])
+            strength = best + (_STRAIGHT_FLUSH if best > WEAKEST_FULL_HOUSE else _FLUSH)
+            strengths[seat, deal] = max(strengths[seat, deal], np.uint32(strength))
 
 
 @inlined

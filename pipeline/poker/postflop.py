@@ -12,8 +12,7 @@ from pipeline.poker.games import BOARD, DECK
 from pipeline.poker.jit import inlined
 from pipeline.poker.lanes import LANES, aligned_zeros, convert, lane_sum, load, where
 from pipeline.poker.multisets import RANKS
-from pipeline.poker.preflop import outcome
-from pipeline.poker.profiles import Profiles
+from pipeline.poker.profiles import Profiles, outcome
 
 _MOST_RUNOUTS = whole_vectors(comb(DECK - 3, 2))
 _ALL_RANKS = (1 << RANKS) - 1
@@ -94,7 +93,7 @@ def _add_runout(
 
 @inlined
 def rate_runouts(profiles: Profiles, seat: int, runouts: Runouts) -> None:
-    blind, flush = profiles.blind[seat], profiles.flush[4 * seat : 4 * seat + 4]
+    blind, flush = profiles.blind[profiles.blind_rows[seat]], profiles.flush[4 * seat : 4 * seat + 4]
     for runout in range(runouts.length[0]):
         runouts.strengths[seat, runout] = max(
             blind[runouts.multisets[runout]], flush[runouts.suits[runout], runouts.sets[runout]]
@@ -102,12 +101,16 @@ def rate_runouts(profiles: Profiles, seat: int, runouts: Runouts) -> None:
 
 
 @inlined
-def net_wins_postflop(runouts: Runouts, seats: tuple[int, int], gone: tuple[int, int]) -> tuple[int, int]:
+def net_wins_postflop(
+    profiles: Profiles, runouts: Runouts, seats: tuple[int, int], gone: tuple[int, int]
+) -> tuple[int, int]:
     """For each of two sets of cards gone: the runouts that the first seat wins, less those that it loses."""
     first = second = convert(0, np.int16)
     for start in range(0, runouts.length[0], LANES):
         result = outcome(
-            load(runouts.strengths, (seats[0], start), LANES), load(runouts.strengths, (seats[1], start), LANES)
+            profiles,
+            load(runouts.strengths, (seats[0], start), LANES),
+            load(runouts.strengths, (seats[1], start), LANES),
         )
         cards = load(runouts.cards, start, LANES)
         first += where(cards & gone[0] == 0, result, 0)

@@ -15,10 +15,20 @@ from numpy.typing import NDArray
 
 from pipeline.poker.board_classes import CROSSED_STARTS, MULTISET_COLUMNS, RESTS, SET_STARTS, ClassTables
 from pipeline.poker.games import BOARD
-from pipeline.poker.jit import inlined
-from pipeline.poker.lanes import LANES, Vector, aligned_zeros, convert, lane_sum, load, maximum, minimum, store, where
+from pipeline.poker.jit import inlined, kernel
+from pipeline.poker.lanes import (
+    LANES,
+    aligned_zeros,
+    convert,
+    lane_bits,
+    lane_sum,
+    load,
+    maximum,
+    store,
+    where,
+)
 from pipeline.poker.multisets import RANKS, multiset_count
-from pipeline.poker.profiles import Profiles
+from pipeline.poker.profiles import Profiles, outcome
 
 _CHOOSE = np.array([[comb(live, drawn) for drawn in range(BOARD + 1)] for live in range(5)], np.int16)
 _MULTISETS_BELOW = np.array([[multiset_count(size, rank) for rank in range(RANKS)] for size in range(BOARD)])
@@ -42,7 +52,7 @@ def empty_deck() -> Deck:
     )
 
 
-@inlined
+@kernel
 def weigh(deck: Deck, gone: int) -> None:
     if deck.gone[0] == gone:
         return
@@ -98,19 +108,14 @@ def net_wins_preflop(
 
 
 @inlined
-def outcome(strength: Vector, other_strength: Vector) -> Vector:
-    """1 for a win, 0 for a tie, -1 for a loss."""
-    return maximum(minimum(strength - other_strength, 1), -1)
-
-
-@inlined
 def _blind_net_wins(profiles: Profiles, seats: tuple[int, int], decks: tuple[Deck, Deck]) -> tuple[int, int]:
+    rows = profiles.blind_rows[seats[0]], profiles.blind_rows[seats[1]]
     first_total = second_total = convert(0, np.int32)
     for start in range(0, MULTISET_COLUMNS, _SAFE_COLUMNS):
         first = second = convert(0, np.int16)
         for column in range(start, min(start + _SAFE_COLUMNS, MULTISET_COLUMNS), LANES):
             result = outcome(
-                load(profiles.blind, (seats[0], column), LANES), load(profiles.blind, (seats[1], column), LANES)
+                profiles, load(profiles.blind, (rows[0], column), LANES), load(profiles.blind, (rows[1], column), LANES)
             )
             first += result * load(decks[0].weights, (BOARD, column), LANES)
             second += result * load(decks[1].weights, (BOARD, column), LANES)
@@ -124,20 +129,30 @@ def _flush_correction(
     tables: ClassTables, profiles: Profiles, seats: tuple[int, int], decks: tuple[Deck, Deck], suit: int, section: int
 ) -> tuple[int, int]:
     """Over the boards with 3 + `section` cards of the suit. A lane adds up to 9 x 2 x C(39, 2) at most."""
+    rows = profiles.blind_rows[seats[0]], profiles.blind_rows[seats[1]]
     first_total = second_total = convert(0, np.int16)
-    column, rests = CROSSED_STARTS[section], RESTS[section]
+    rests = RESTS[section]
     for sets in range(SET_STARTS[section], SET_STARTS[section + 1], LANES):
+        ranks = load(tables.set_masks, sets, LANES)
+        in_first, in_second = (
+            ranks & decks[0].gone[0] >> RANKS * suit == 0,
+            ranks & decks[1].gone[0] >> RANKS * suit == 0,
+        )
+        if not lane_bits(in_first | in_second):
+            continue
+        column = CROSSED_STARTS[section] + (sets - SET_STARTS[section]) * rests
         flush = load(profiles.flush, (4 * seats[0] + suit, sets), LANES)
         other_flush = load(profiles.flush, (4 * seats[1] + suit, sets), LANES)
         first = second = convert(0, np.int16)
         for rest in range(rests):
-            blind = load(profiles.blind, (seats[0], column), LANES)
-            other_blind = load(profiles.blind, (seats[1], column), LANES)
-            change = outcome(maximum(blind, flush), maximum(other_blind, other_flush)) - outcome(blind, other_blind)
+            blind = load(profiles.blind, (rows[0], column), LANES)
+            other_blind = load(profiles.blind, (rows[1], column), LANES)
+            change = outcome(profiles, maximum(blind, flush), maximum(other_blind, other_flush)) - outcome(
+                profiles, blind, other_blind
+            )
             first += change * decks[0].rest_weights[suit, section, np.uint64(rest)]
             second += change * decks[1].rest_weights[suit, section, np.uint64(rest)]
             column += LANES
-        ranks = load(tables.set_masks, sets, LANES)
-        first_total += where(ranks & decks[0].gone[0] >> RANKS * suit == 0, first, 0)
-        second_total += where(ranks & decks[1].gone[0] >> RANKS * suit == 0, second, 0)
+        first_total += where(in_first, first, 0)
+        second_total += where(in_second, second, 0)
     return lane_sum(first_total), lane_sum(second_total)

@@ -5,29 +5,39 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.poker.board_classes import CROSSED_STARTS, SET_COLUMNS, ClassTables
-from pipeline.poker.games import BOARD
+from pipeline.poker.board_classes import CROSSED_STARTS, SET_COLUMNS, ClassTables, class_tables
+from pipeline.poker.games import BOARD, Game
 from pipeline.poker.jit import inlined
-from pipeline.poker.lanes import LANES, aligned_zeros, load, maximum, store
+from pipeline.poker.lanes import LANES, Vector, aligned_zeros, load, maximum, minimum, store
 from pipeline.poker.pairs import pair_multiset, suited_rank
 
 NO_FLUSH = BOARD + 1
 
 
 class Profiles(NamedTuple):
-    blind: NDArray[np.int16]  # [seat, column of ClassTables.blind]
+    # [row, column of ClassTables.blind]. Omaha has a row for each seat; a Hold'em hand's row is in the table already.
+    blind: NDArray[np.int16]
+    blind_rows: NDArray[np.int64]  # [seat]
     flush: NDArray[np.int16]  # [4 x seat + suit, set]
     least_suited: NDArray[np.int64]  # [seat, suit]: board cards of the suit that give it a flush, or NO_FLUSH
     rows: NDArray[np.int64]  # scratch: the table rows of one hand's pairs of hole cards
+    one: int = 1  # for `outcome`
 
 
-def empty_profiles(players: int) -> Profiles:
+def empty_profiles(game: Game, players: int) -> Profiles:
     return Profiles(
-        aligned_zeros((players, CROSSED_STARTS[-1]), np.int16),
+        class_tables(game).blind if game.hole_cards == 2 else aligned_zeros((players, CROSSED_STARTS[-1]), np.int16),
+        np.zeros(players, np.int64),
         aligned_zeros((4 * players, SET_COLUMNS), np.int16),
         np.zeros((players, 4), np.int64),
         np.zeros(6, np.int64),
     )
+
+
+@inlined
+def outcome(profiles: Profiles, strength: Vector, other_strength: Vector) -> Vector:
+    """1 for a win, 0 for a tie, -1 for a loss. Given a literal 1, LLVM turns this clamp into slower mask moves."""
+    return maximum(minimum(strength - other_strength, profiles.one), -profiles.one)
 
 
 @inlined
@@ -39,7 +49,9 @@ def fill_profile(tables: ClassTables, hand: NDArray[np.uint8], seat: int, column
             low, high = np.int64(min(hand[one], hand[other]) >> 2), np.int64(max(hand[one], hand[other]) >> 2)
             profiles.rows[pairs] = pair_multiset(low, high)
             pairs += 1
-    _best_of_rows(tables.blind, profiles.rows[:pairs], columns, profiles.blind[seat])
+    profiles.blind_rows[seat] = profiles.rows[0] if pairs == 1 else seat
+    if pairs > 1:
+        _best_of_rows(tables.blind, profiles.rows[:pairs], columns, profiles.blind[seat])
 
     for suit in range(4):
         pairs = held = 0

@@ -13,7 +13,7 @@ from pipeline.poker.jit import inlined, kernel
 from pipeline.poker.lanes import LANES, aligned_zeros, convert, lane_bits, load, lowest_lane, maximum, store, where
 from pipeline.poker.omaha import OmahaScratch, OmahaTables, omaha_scratch, omaha_tables, rate_omaha
 
-MAX_DEALS = 1 << 29  # per call: a class takes under one seat a deal on average, and counts are 32 bits
+MAX_DEALS = 1 << 31  # per call: a class takes under one seat a deal on average, and counts are 32 bits
 _WIDE = 2 * LANES
 
 
@@ -31,6 +31,7 @@ class _Block(NamedTuple):
     strengths: NDArray[np.uint32]
     ways: NDArray[np.uint8]
     slots: NDArray[np.uint32]  # into the flattened Counts.seats
+    twin_pairs: NDArray[np.int64]  # scratch: rows of (a bit for each deal, seat, other seat)
 
 
 def count_showdowns(game: Game, players: int, deals: int, seed: np.random.SeedSequence) -> Counts:
@@ -49,7 +50,7 @@ def count_showdowns(game: Game, players: int, deals: int, seed: np.random.SeedSe
 def rate_deals(
     game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]
 ) -> tuple[NDArray[np.uint16], NDArray[np.uint32]]:
-    """The class and the strength of each [deal, seat], on whole boards."""
+    """The class and the strength of each [deal, seat], on whole boards. Strengths compare within a deal."""
     deals, players, _ = hands.shape
     cards = np.concatenate([boards, hands.reshape(deals, -1)], axis=1)
     classes, strengths = np.empty((deals, players), np.uint16), np.empty((deals, players), np.uint32)
@@ -72,6 +73,7 @@ def _empty_block(game: Game, players: int) -> _Block:
         aligned_zeros((players, BLOCK), np.uint32),
         aligned_zeros((players, BLOCK), np.uint8),
         aligned_zeros((players, BLOCK), np.uint32),
+        np.zeros((players * players, 3), np.int64),
     )
 
 
@@ -125,12 +127,23 @@ def _split_pots(block: _Block, first: int, class_count: int) -> None:
 @inlined
 def _count_twins(block: _Block, first: int, deals: int, twins: NDArray[np.uint32]) -> None:
     in_use = -1 if deals - first >= _WIDE else (1 << (deals - first)) - 1
+    waiting, count = block.twin_pairs, np.uint64(0)
     for seat in range(1, len(block.classes)):
         hand_class = load(block.classes, (seat, first), _WIDE)
         for other in range(seat):
             lanes = lane_bits(hand_class == load(block.classes, (other, first), _WIDE)) & in_use
-            while lanes:
-                deal = np.uint64(first + lowest_lane(lanes))
-                lanes &= lanes - 1
-                ways, other_ways = block.ways[seat, deal], block.ways[other, deal]
-                twins[max(ways, other_ways), np.uint8(ways == other_ways), block.classes[seat, deal]] += np.uint32(1)
+            waiting[count, 0], waiting[count, 1], waiting[count, 2] = lanes, seat, other
+            count += np.uint64(lanes != 0)
+    # Rounds take one deal from each pair that has any left. Unlike a loop for each pair, they branch predictably.
+    while count:
+        kept = np.uint64(0)
+        for pair in range(count):
+            lanes, seat, other = waiting[pair, 0], waiting[pair, 1], waiting[pair, 2]
+            deal = np.uint64(first + lowest_lane(lanes))
+            ways, other_ways = block.ways[np.uint64(seat), deal], block.ways[np.uint64(other), deal]
+            # Twins either fare the same, or one of them has 0.
+            twins[ways | other_ways, np.uint8(ways == other_ways), block.classes[np.uint64(seat), deal]] += np.uint32(1)
+            lanes &= lanes - 1
+            waiting[kept, 0], waiting[kept, 1], waiting[kept, 2] = lanes, seat, other
+            kept += np.uint64(lanes != 0)
+        count = kept

@@ -15,6 +15,7 @@ from pipeline.poker.games import BOARD, Game
 from pipeline.poker.multisets import RANKS, joined, multiset_count, multiset_index, multisets, rank_mask, rank_sets
 
 OFF_SUIT = RANKS  # in the flush table, the "rank" of a hole card of another suit
+WEAKEST_FULL_HOUSE = 7462 - 10 - 156 - 156 + 1  # below it lie the flushes; above, quads and straight flushes
 SUITED_COUNTS = (3, 4, 5)  # board cards of one suit that allow a flush
 
 _HIGH_CARD, _PAIR, _TWO_PAIR, _TRIPS, _STRAIGHT, _FLUSH, _FULL_HOUSE, _QUADS, _STRAIGHT_FLUSH = range(9)

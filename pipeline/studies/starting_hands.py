@@ -15,8 +15,8 @@ from pipeline.study import Cell, CellTally, JobStudy, Partition, Shard, Tally, W
 
 MAX_DEALS = 10**17  # times 23 seats, still within int64
 
-_SHARD_SEATS = {"holdem": 1_000_000_000, "omaha": 200_000_000}
-_SECONDS_PER_SEAT = {"holdem": 2.6e-9, "omaha": 22e-9}
+_SHARD_SEATS = {"holdem": 2_400_000_000, "omaha": 600_000_000}
+_SECONDS_PER_SEAT = {"holdem": 1.3e-9, "omaha": 5.5e-9}
 _STORED_BYTES = {"holdem": 15_000, "omaha": 1_000_000}
 
 

@@ -10,7 +10,9 @@ from pipeline.poker.dealing import BLOCK
 from pipeline.poker.games import HOLDEM, OMAHA
 from pipeline.poker.hand_classes import hand_classes
 from pipeline.poker.holdem import rate_holdem
+from pipeline.poker.multisets import multiset_index, rank_mask
 from pipeline.poker.showdowns import rate_deals
+from pipeline.poker.strengths import OFF_SUIT, strength_tables
 from tests import naive
 
 DECKS = {
@@ -22,15 +24,22 @@ DECKS = {
 }
 
 
-def rate(game, deals):
-    """Classes and strengths of deals with one seat."""
-    return [column[:, 0] for column in rate_deals(game, deals[:, None, 5:], deals[:, :5])]
-
-
 def random_deals(game, count):
     generator = np.random.default_rng(5)
     decks = [generator.permuted(np.tile(deck, (count, 1)), axis=1) for deck in DECKS.values()]
-    return np.concatenate([deck[:, : game.cards_dealt(1)] for deck in decks])
+    cards = np.concatenate([deck[:, : game.cards_dealt(2)] for deck in decks])
+    return cards[:, 5:].reshape(len(cards), 2, -1), cards[:, :5]
+
+
+def assert_same_order(game, count, rate_one):
+    """Omaha's strengths compare within a deal, and Hold'em's across deals too."""
+    hands, boards = random_deals(game, count)
+    ours = order(rate_deals(game, hands, boards)[1].ravel().tolist())
+    theirs = order(
+        [rate_one(hand, board) for two, board in zip(hands.tolist(), boards.tolist(), strict=True) for hand in two]
+    )
+    assert game == OMAHA or ours == theirs
+    np.testing.assert_array_equal(*(np.sign(np.diff(np.reshape(places, (-1, 2)))) for places in (ours, theirs)))
 
 
 def order(values):
@@ -74,23 +83,38 @@ def test_category_counts_over_all_seven_card_hands():
 
 @pytest.mark.parametrize("game", [HOLDEM, OMAHA], ids=lambda game: game.name)
 def test_hands_are_ordered_as_phevaluator_orders_them(game):
-    deals = random_deals(game, 20_000)
     evaluate = evaluate_cards if game == HOLDEM else evaluate_omaha_cards
-    assert order(rate(game, deals)[1].tolist()) == order([-evaluate(*deal) for deal in deals.tolist()])
+    assert_same_order(game, 10_000, lambda hand, board: -evaluate(*board, *hand))
 
 
 @pytest.mark.parametrize("game", [HOLDEM, OMAHA], ids=lambda game: game.name)
 def test_hands_are_ordered_as_the_twin_orders_them(game):
-    deals = random_deals(game, 300)
-    twins = [naive.strength(deal[5:], deal[:5]) for deal in deals.tolist()]
-    assert order(rate(game, deals)[1].tolist()) == order([(category, *ranks) for category, ranks in twins])
+    def twin(hand, board):
+        category, ranks = naive.strength(hand, board)
+        return category, *ranks
+
+    assert_same_order(game, 150, twin)
+
+
+@pytest.mark.parametrize("game", [HOLDEM, OMAHA], ids=lambda game: game.name)
+def test_the_strength_tables_hold_phevaluators_ranks(game):
+    tables, evaluate = strength_tables(game), evaluate_cards if game == HOLDEM else evaluate_omaha_cards
+    hands, boards = random_deals(game, 300)
+    for hand, board in zip(hands[:, 0], boards, strict=True):
+        pairs, suit = np.array(list(combinations(hand, 2))), np.bincount(board & 3).argmax()
+        blind = tables.blind[multiset_index(pairs >> 2), multiset_index(board >> 2)]
+        flush_rows = multiset_index(np.where(pairs & 3 == suit, pairs >> 2, OFF_SUIT))
+        flush = tables.flush[flush_rows, rank_mask(board[board & 3 == suit] >> 2)]
+        assert max(*blind, *flush) == 7463 - evaluate(*board.tolist(), *hand.tolist())
 
 
 @pytest.mark.parametrize(("game", "count"), [(HOLDEM, 169), (OMAHA, 16_432)], ids=["holdem", "omaha"])
 def test_every_starting_hand_falls_in_its_class(game, count):
     holes = np.random.default_rng(2).permuted(np.array(list(combinations(range(52), game.hole_cards))), axis=1)
     classes = hand_classes(game)
-    found = [classes.names[index] for index in rate(game, np.pad(holes, ((0, 0), (5, 0))))[0]]
+    found = [
+        classes.names[index] for index in rate_deals(game, holes[:, None], np.tile(range(5), (len(holes), 1)))[0][:, 0]
+    ]
     assert found == [naive.class_name(hole) for hole in holes.tolist()]
     assert Counter(found) == dict(zip(classes.names, classes.combos, strict=True))
     assert len(classes.names) == count

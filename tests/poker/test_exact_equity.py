@@ -7,9 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pipeline
+from pipeline.poker.card_sets import card_sets
 from pipeline.poker.cards import card_text, parse_cards
+from pipeline.poker.dealing import deal_tables
 from pipeline.poker.games import GAMES, HOLDEM, OMAHA
-from pipeline.poker.matchups import largest_edges, pair_edges
+from pipeline.poker.matchups import heads_up_equities, largest_edges, pair_edges
+from pipeline.poker.public_memo import public_memo
 from pipeline.poker.spot import count_spot
 from tests import naive
 from tests.helpers import reference
@@ -81,3 +84,13 @@ def test_the_published_deal():
     hands = np.reshape(parse_cards("JsQc Ac9d Ks9c Ts7d 3hQs Kd4c"), (1, 6, 2))
     found = [column[0] for column in largest_edges(GAMES["holdem"], hands, np.zeros((1, 0)))]
     assert found == pytest.approx([2, 3, 0.626119, 0.543558, 0.082561], abs=5e-7)
+
+
+def test_remembered_public_equities_equal_fresh_ones():
+    hands, boards = deal_tables(np.random.SeedSequence(1), HOLDEM, 9, 400)
+    public_memo.cache_clear()
+    first, again = (pair_edges(HOLDEM, hands, boards[:, :0]) for _ in range(2))
+    np.testing.assert_array_equal(first, again)
+    pairs = hands[np.arange(400)[:, None, None], np.dstack(again[:2])].reshape(-1, 2, 2)
+    fresh = heads_up_equities(HOLDEM, pairs, np.zeros((len(pairs), 0)), np.column_stack([card_sets(pairs)] * 2))
+    np.testing.assert_array_equal(again.public_equity.ravel(), fresh[:, 0])

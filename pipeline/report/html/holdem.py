@@ -161,6 +161,9 @@ def _suited_worth(name: str, hands: pd.DataFrame) -> Chart:
 
 
 def _filling_table(name: str, hands: pd.DataFrame) -> Chart:
+    hands_or_hint = (
+        "length(domain('color')) ? domain('color') : ['No such hand']"  # Vega cannot lay out an empty legend
+    )
     typed = "split(replace(replace(upper(chosen), /10/g, 'T'), /[^0-9A-Z]+/g, ' '), ' ')"
     spec = {
         "transform": [
@@ -178,7 +181,7 @@ def _filling_table(name: str, hands: pd.DataFrame) -> Chart:
             "color": category(
                 "hand",
                 sort={"field": "order", "op": "min"},
-                legend={"columns": {"expr": "min(length(domain('color')), 5)"}},
+                legend={"columns": 5, "values": {"expr": hands_or_hint}},
             ),
             "tooltip": [category("hand", "Hand"), number("players", "Players"), category("precise", "Value")],
         },
