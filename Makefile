@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: run test test-full lint bench
 
@@ -10,11 +11,11 @@ run: $(VENV)/.installed
 	$(BIN)/dealsim report outputs/quick
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 # Also computes the whole exact table, twice.
 test-full: $(VENV)/.installed-dev
-	DEALSIM_FULL_TESTS=1 $(BIN)/pytest
+	DEALSIM_FULL_TESTS=1 $(PYTEST)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

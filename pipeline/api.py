@@ -47,15 +47,24 @@ def run(
 
 
 def load(
-    output: Location, table: str | None = None, *, game: str | None = None, players: int | Iterable[int] | None = None
+    output: Location,
+    table: str | None = None,
+    *,
+    game: str | None = None,
+    players: int | str | Iterable[int] | None = None,
 ) -> pd.DataFrame:
     """A table of a finished output, with `game` as text and `players` as an integer.
 
     `table` may be left out if there is only one. `game` and `players` read just those cells.
     """
+    from pipeline.settings import table_sizes
     from pipeline.store.results import Results
 
-    counts = [] if players is None else list(players) if isinstance(players, Iterable) else [players]
+    counts = (
+        ()
+        if players is None
+        else table_sizes(list(players) if isinstance(players, Iterable) and not isinstance(players, str) else players)
+    )
     return Results(output, game, counts).frame(table)
 
 

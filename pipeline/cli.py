@@ -1,5 +1,6 @@
 """The `dealsim` command: it parses and prints. Imports wait until a command needs them."""
 
+import io
 import json
 import shlex
 import sys
@@ -174,7 +175,7 @@ def report(
     to: Annotated[str | None, typer.Option(metavar="FILE", help="Default: report.html in the output.")] = None,
     figures: Annotated[str | None, typer.Option(metavar="DIR", help="Also write each figure as PNG and SVG.")] = None,
 ) -> None:
-    """Write the results as one HTML file that opens offline, and print its path."""
+    """Write the results as one HTML file that opens offline."""
     from pipeline.report.html import write_report
     from pipeline.store.results import Results
 
@@ -216,7 +217,7 @@ def audit(
     address: RayAddress = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Find the accounts that cash out as if they could see the folded cards."""
+    """Find accounts that cash out as if they saw the folded cards."""
     from pipeline.report.terminal import print_results
     from pipeline.store.results import Results
 
@@ -237,7 +238,12 @@ def audit(
 def main() -> None:
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
     try:
-        app(prog_name="dealsim")
+        sys.exit(app(prog_name="dealsim", standalone_mode=False) or 0)
+    except typer.TyperException as error:  # a usage error, which may quote a URI with credentials in it
+        usage = io.StringIO()
+        error.show(usage)  # type: ignore[attr-defined]
+        tell(usage.getvalue().rstrip())
+        sys.exit(error.exit_code)
     except DealsimError as error:
         tell(f"Error: {error}")
         sys.exit(error.exit_status)

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError
+from pipeline.messages import redact
 from pipeline.settings import Settings
+from pipeline.store.folder import is_uri
 from pipeline.studies import STUDIES
 from pipeline.study import Job
 from pipeline.text_files import decode, read_bytes
@@ -30,6 +32,8 @@ _SYNTAX_MENDS = {
 def read_job(source: str | os.PathLike[str] | Mapping[str, Any]) -> Job:
     if isinstance(source, Mapping):
         return parse_job(source, "job")
+    if is_uri(os.fspath(source)):
+        raise InputError(f"the job file {redact(os.fspath(source))} is a URI. Give a path on this machine.")
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
     data = read_bytes(path, "job file", MAX_JOB_BYTES, "A job is a few lines of TOML; check the path.")
     try:

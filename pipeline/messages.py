@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-_URI = re.compile(r"([A-Za-z][\w+.-]*://)(?:(\S*)@)?([^\s?]*)(?:\?(\S*))?")
+_URI = re.compile(r"([A-Za-z][\w+.-]*://)(?:([^\s/:@]*(?::\S*)?)@)?([^\s?]*)(?:\?(\S*))?")
 # Query options that say where a store is. Any other may be a signature or a token.
 _PUBLIC_OPTIONS = {"endpoint_override", "scheme", "region", "allow_bucket_creation", "anonymous"}
 _secrets: set[str] = set()

@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from pipeline.errors import InputError
-from pipeline.messages import suggestion
+from pipeline.messages import redact, suggestion
 from pipeline.poker.games import GAMES
 
 MAX_INT64 = 2**63 - 1
@@ -34,7 +34,7 @@ class Settings:
 
     def refuse(self, key: str, reason: str) -> InputError:
         value = self.values.get(key)
-        shown = str(value).lower() if isinstance(value, bool) else repr(value)
+        shown = str(value).lower() if isinstance(value, bool) else redact(repr(value))
         setting = key if value is None else f"{key} = {shown if len(shown) < 60 else shown[:57] + '...'}"
         return InputError(f"{self.heading} {setting}: {reason}".lstrip())
 
@@ -161,6 +161,10 @@ class Settings:
 
 def game_named(spelling: str) -> str:
     return Settings("", {"game": spelling}, ["game"]).choices("game", _GAME_SPELLINGS, [])[0]
+
+
+def table_sizes(players: Any) -> tuple[int, ...]:
+    return Settings("", {"players": players}, ["players"]).players(["holdem"])
 
 
 def _letters(word: str) -> str:

@@ -24,7 +24,7 @@ def read_bytes(path: Path, what: str, most_bytes: int, mend_if_large: str) -> by
 
 
 def decode(data: bytes) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252. Lines end in LF."""
+    """UTF-8 or UTF-16, with or without a byte-order mark, or else Windows-1252, line by line. Lines end in LF."""
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         encoding = "utf-32"
     elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -36,7 +36,15 @@ def decode(data: bytes) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
+        text = "".join(map(_decode_line, data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)))
     if "\0" in text:
         raise InputError("it is not a text file. Save it as plain text, in UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode_line(line: bytes) -> str:
+    """Two programs may have written to one log, and a later line must not change how an earlier one reads."""
+    try:
+        return line.decode("utf-8")
+    except UnicodeDecodeError:
+        return line.decode("cp1252", errors="replace")

@@ -86,8 +86,10 @@ def _decimal_mark(amounts: Sequence[Amount], delimiter: str) -> str:
     proved = {amount.only_mark() for amount in amounts} - {""}
     if len(proved) == 1:
         return proved.pop()
-    has_commas = any((amount.with_point or 0) > (amount.with_comma or 0) for amount in amounts)
-    return "." if not proved and delimiter == "," and not has_commas else ""
+    is_plain = all(
+        (amount.with_point or 0) <= (amount.with_comma or 0) and amount.unit in ("", "$", "£") for amount in amounts
+    )
+    return "." if not proved and delimiter == "," and is_plain else ""
 
 
 def _read_row(row: Row, hand_id: str, account: str) -> _PotRow:
@@ -127,12 +129,20 @@ def _with_pot(offer: Offer, row: _PotRow, mark: str, unit: str, first_row: str) 
     if row.amount.unit not in ("", unit):
         raise InputError(f"its pot is in {row.amount.unit}, and earlier ones are in {unit}. Use one currency.")
     pot = Pot(row.opponents, row.amount.value(mark))
-    if pot in offer.pots:
-        raise InputError(f"it repeats a pot of the offer on {first_row}. Remove the copy.")
+    for earlier in offer.pots:
+        hands, earlier_hands = (_hand_sets(each.opponents, len(offer.hole)) for each in (pot, earlier))
+        if (hands, pot.amount) == (earlier_hands, earlier.amount):
+            raise InputError(f"it repeats a pot of the offer on {first_row}. Remove the copy.")
+        if shared := [card for hand in hands - earlier_hands for card in hand if card in earlier.opponents]:
+            raise InputError(f"{card_text(shared)} is in another hand in the offer on {first_row}. Make them agree.")
     face_up = offer.face_up | other.face_up
     if DECK - (face_up | offer.dead).bit_count() < BOARD - len(offer.board):
         raise InputError(f"with the cards of {first_row}, too few are left to deal the board. Check its cards.")
     return offer._replace(face_up=face_up, pots=(*offer.pots, pot))
+
+
+def _hand_sets(cards: bytes, size: int) -> set[frozenset[int]]:
+    return {frozenset(cards[first : first + size]) for first in range(0, len(cards), size)}
 
 
 def _hands(text: Any, cards: list[int], size: int) -> list[list[int]]:

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.errors import InputError
+from pipeline.messages import tell
 from pipeline.text_files import decode, read_bytes
 
 MAX_BYTES = 500_000_000
@@ -46,7 +47,7 @@ class Rows(NamedTuple):
 def read_rows(log: str | os.PathLike[str] | pd.DataFrame) -> Rows:
     if isinstance(log, pd.DataFrame):
         _check_size(len(log), "the log")
-        return _frame_rows(log.reset_index() if set(log.index.names) & set(COLUMNS) else log)
+        return _frame_rows(log.reset_index([name for name in log.index.names if name in COLUMNS and name not in log]))
     if not isinstance(log, str | os.PathLike):
         raise InputError(f"the log is a {type(log).__name__}. Give a path or a pandas DataFrame.")
     path = Path(os.path.expanduser(log))  # noqa: PTH111
@@ -148,6 +149,9 @@ def _column_places(header: Sequence[str]) -> list[int | None]:
     for column in COLUMNS:
         if names.count(_plain(column)) > 1:
             raise InputError(f"the log has two columns named {column}. Rename or remove one.")
+    if "exposed" not in names:
+        for name in (name for name in header if "expos" in name.lower()):
+            tell(f"Warning: the column {name!r} is ignored. If it holds face-up cards, rename it to `exposed`.")
     return [names.index(_plain(column)) if _plain(column) in names else None for column in COLUMNS]
 
 

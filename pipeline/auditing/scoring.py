@@ -59,6 +59,7 @@ class Audit(Study):
             survives_fdr=bool,
             log10_evidence=float,
             peak_log10_evidence=float,
+            untested_offers=int,
             cash_outs=int,
             cashed_overpriced=int,
             cashed_not_overpriced=int,
@@ -97,6 +98,8 @@ class Audit(Study):
             tell(f"Skipping {report}")
         if not offers:
             raise InputError("the log has a header but no offers. Add a row for each offer.")
+        if not any(offer.dead for offer in offers):
+            tell("Warning: no offer has folded cards, so no account can be flagged. Fill in the column `dead`.")
         return cls(offers, bad_rows, alpha, fdr)
 
     def identity(self) -> dict[str, Any]:
@@ -162,12 +165,15 @@ class Audit(Study):
     def _accounts(self, offers: pd.DataFrame) -> pd.DataFrame:
         """Most suspect first."""
         accounts = (
-            offers.assign(both=offers["cashed_out"] & offers["overpriced"])
+            offers.assign(
+                both=offers["cashed_out"] & offers["overpriced"], untested=offers["tied_redraws"] == suspicion.REDRAWS
+            )
             .groupby("account")
             .agg(
                 offers=("offer", "size"),
                 log10_evidence=("log10_evidence", "last"),
                 peak_log10_evidence=("log10_evidence", "max"),
+                untested_offers=("untested", "sum"),
                 cash_outs=("cashed_out", "sum"),
                 overpriced=("overpriced", "sum"),
                 cashed_overpriced=("both", "sum"),

@@ -29,10 +29,17 @@ def flag_meaning(accounts: int, alpha: float, fdr: float) -> str:
         f"A flag means that the account's evidence reached {1 / alpha:,.0f} at some point: its decisions tracked the "
         "folded cards better than luck explains. However often you look, an honest account is flagged with a chance "
         f"of at most {alpha:g}, so chance alone would flag up to {accounts * alpha:.2g} of these on average. "
-        f"Of the accounts marked FDR, at most {fdr:.0%} are expected to be false alarms.\n"
+        f"Of the accounts marked FDR, at most {100 * fdr:g}% are expected to be false alarms.\n"
         "A flag is not proof of collusion, nor the chance of guilt, and does not say who told whom. A wrong log or "
         "cards shown at the table can cause one, so read the hands before you act. No flag does not clear an account."
     )
+
+
+def untested_note(accounts: "pd.DataFrame") -> str:
+    untested, offers = accounts["untested_offers"].sum(), accounts["offers"].sum()
+    if not untested:
+        return ""
+    return f"Not tested: {untested:,} of {offers:,} offers, which have no folded cards or none that could matter."
 
 
 def evidence(log10: float) -> str:

@@ -22,6 +22,7 @@ from pipeline.study import Cell, CellTally, Tally
 CHECKPOINTS = f"{WORK}/checkpoints"
 _RANGE = re.compile(r"/(\d+)-(\d+)\.ckpt$")
 _CHECKSUM_BYTES = 32
+_KEPT_BYTES = 8_000_000  # of checkpoints that stay in memory while a study reads one kind of row after another
 
 
 class Checkpoints:
@@ -65,27 +66,31 @@ class Checkpoints:
 
     def merged(self) -> CellTally:
         sums: dict[str, Any] = {}
-        for archive in self._archives():
+        kept: dict[range, bytes] = {}
+        for archive in self._archives(kept):
             for key in archive:
                 if key.startswith("sums."):
                     name = key.removeprefix("sums.")
                     sums[name] = sums.get(name, 0) + archive[key]
-        return CellTally(sums, self._rows)
+        return CellTally(sums, lambda name: self._rows(name, kept))
 
-    def _rows(self, name: str) -> Iterator[pa.Table]:
-        for archive in self._archives():
+    def _rows(self, name: str, kept: dict[range, bytes]) -> Iterator[pa.Table]:
+        for archive in self._archives(kept):
             if f"rows.{name}" in archive:
                 yield pa.ipc.open_stream(pa.py_buffer(archive[f"rows.{name}"])).read_all()
 
-    def _archives(self) -> Iterator[Any]:
+    def _archives(self, kept: dict[range, bytes]) -> Iterator[Any]:
         for span in self._in_order():
-            content = self._read(span)
-            if content is None:
-                raise DealsimError(
-                    f"the checkpoint {self._name(span)} was damaged during the run. "
-                    "Run the same command again to recompute it."
-                )
-            yield np.load(io.BytesIO(pa.CompressedInputStream(pa.BufferReader(content), "zstd").read()))
+            archive = kept.get(span) or self._unpacked(span)
+            if sum(map(len, kept.values())) + len(archive) <= _KEPT_BYTES:
+                kept[span] = archive
+            yield np.load(io.BytesIO(archive))
+
+    def _unpacked(self, span: range) -> bytes:
+        content = self._read(span)
+        if content is None:
+            raise DealsimError(f"the checkpoint {self._name(span)} was damaged during the run.")
+        return pa.CompressedInputStream(pa.BufferReader(content), "zstd").read()
 
     def _in_order(self) -> list[range]:
         return sorted(self.saved, key=lambda span: span.start)

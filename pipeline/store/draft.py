@@ -16,16 +16,18 @@ import pyarrow as pa
 from pipeline.errors import InputError
 from pipeline.messages import tell
 from pipeline.store.checkpoints import CHECKPOINTS
-from pipeline.store.folder import PARTIAL, WORK, Folder, StorageError
+from pipeline.store.folder import PARTIAL, RANDOM_NAME, WORK, Folder, StorageError
 from pipeline.store.lease import Lease
 from pipeline.store.manifest import (
     DATA_FILE,
     FORMAT_VERSION,
     MANIFEST,
+    REPORT,
     FileEntry,
     Manifest,
     checksum,
     damage,
+    is_report,
     read_manifest,
     to_json,
     without_infinities,
@@ -33,8 +35,9 @@ from pipeline.store.manifest import (
 from pipeline.store.parts import parquet_parts
 from pipeline.study import Cell
 
-JOURNAL = f"{WORK}/run.json"
+JOURNAL = f"{WORK}/dealsim-run.json"
 STAGED = f"{WORK}/staged"
+_OWN_NAMES = {CHECKPOINTS: r"[0-9a-f]{16}/[\w-]+/\d+-\d+\.ckpt", STAGED: rf"{RANDOM_NAME}-\d+", PARTIAL: RANDOM_NAME}
 
 
 class Intent(NamedTuple):
@@ -67,7 +70,10 @@ class Draft:
         if journal and (committed or _difference(journal, self._intent)):
             _delete_below(self.folder, CHECKPOINTS)
         _delete_below(self.folder, STAGED)
-        self._write_journal(_owned_files(manifest, journal))
+        owned = _owned_files(manifest, journal)
+        for name in (name for table in self._intent.tables for name in self.folder.list(table) if name not in owned):
+            tell(f"Warning: {name} is not dealsim's. Other tools will read it as part of that table; move it away.")
+        self._write_journal(owned)
 
     def stage(self, table: str, cell: Cell | None, pieces: Iterable[pa.Table]) -> None:
         place = f"{table}/game={cell.game}/players={cell.players}" if cell else table
@@ -86,6 +92,8 @@ class Draft:
         _refuse_foreign_parts(self.folder, self._intent, old_files)
         self._write_journal(old_files | self._staged.keys())
         self.folder.delete(MANIFEST)
+        if self.folder.is_file(REPORT) and is_report(self.folder.read(REPORT) or b""):
+            self.folder.delete(REPORT)  # it shows the old results
         for name in sorted(old_files):
             self._lease.confirm()
             self.folder.delete(name)
@@ -220,11 +228,11 @@ def _read_journal(folder: Folder) -> Journal | None:
 
 
 def _discard_work(folder: Folder) -> None:
-    for below in (CHECKPOINTS, STAGED, PARTIAL):
+    for below in _OWN_NAMES:
         _delete_below(folder, below)
     folder.delete(JOURNAL)
 
 
 def _delete_below(folder: Folder, below: str) -> None:
-    for name in folder.list(below):
+    for name in folder.list(below, _OWN_NAMES[below]):
         folder.delete(name)

@@ -16,6 +16,7 @@ from pipeline.messages import redact, remember_secrets
 
 WORK = "_work"  # everything that belongs to an unfinished run
 PARTIAL = f"{WORK}/partial"  # files that are still being written
+RANDOM_NAME = "[0-9a-f]{32}"  # only files named so are dealsim's to remove from `_work`
 
 _REMOTE_MEND = "Check the address, the bucket, and that this machine's credentials may use it."
 _LOCAL_MEND = "Check the folder's permissions and the free space on its disk."
@@ -36,6 +37,8 @@ class Folder:
         location = os.fspath(location)
         if not location.strip() or "\0" in location:
             raise InputError("the output has no usable name. Give a folder or a URI.")
+        if found := re.match(r"([A-Za-z][\w+.-]+):/(?!/)", location):
+            raise InputError(f"the output starts with {found[0]}, which lacks a slash. Write {found[1]}://.")
         remember_secrets(location)
         self.label = redact(location)  # safe to print and to store
         if is_uri(location):
@@ -62,13 +65,14 @@ class Folder:
     def is_file(self, name: str = "") -> bool:
         return self._kind(name) == fs.FileType.File
 
-    def list(self, below: str) -> list[str]:
-        """Every file below a subfolder, at any depth."""
+    def list(self, below: str, pattern: str = ".*") -> list[str]:
+        """The files below a subfolder, at any depth, whose path from there matches the pattern."""
         if self._kind(below) != fs.FileType.Directory:
             return []
         with self._reporting("list", below):
             found = self.files.get_file_info(fs.FileSelector(self._path(below), allow_not_found=True, recursive=True))
-        return sorted(info.path[len(self.root) :].lstrip("/") for info in found if info.is_file)
+        names = (info.path[len(self.root) :].lstrip("/") for info in found if info.is_file)
+        return sorted(name for name in names if re.fullmatch(pattern, name[len(below) :].lstrip("/"), re.DOTALL))
 
     def read(self, name: str) -> bytes | None:
         with self._reporting("read", name):

@@ -16,7 +16,7 @@ import psutil
 
 from pipeline.errors import DealsimError, InputError
 from pipeline.messages import tell
-from pipeline.store.folder import WORK, Folder, StorageError
+from pipeline.store.folder import RANDOM_NAME, WORK, Folder, StorageError
 
 LEASES = f"{WORK}/leases"
 HEARTBEAT_SECONDS = 3.0
@@ -32,13 +32,13 @@ class Lease:
         self._heart = threading.Thread(target=self._beat, daemon=True)
 
     def acquire(self) -> None:
-        for name in self._folder.list(LEASES):
+        for name in self._leases():
             self._outwait(name)
         self._write()
         # Of runs that start together, each sees the others unless it came first. The lowest name waits
         # for the rest to step back.
         deadline = time.monotonic() + HEARTBEAT_SECONDS
-        while (names := self._folder.list(LEASES)) != [self._name]:
+        while (names := self._leases()) != [self._name]:
             if names[:1] != [self._name] or time.monotonic() > deadline:
                 self._folder.delete(self._name)
                 raise self._busy("")
@@ -58,6 +58,9 @@ class Lease:
         self._heart.join()
         with suppress(StorageError):
             self._folder.delete(self._name)
+
+    def _leases(self) -> list[str]:
+        return self._folder.list(LEASES, rf"{RANDOM_NAME}\.json")
 
     def _outwait(self, name: str) -> None:
         """Remove a dead run's lease, or refuse if the run is alive."""

@@ -11,6 +11,8 @@ from pipeline.store.folder import Folder
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
+REPORT = "report.html"
+REPORT_MARK = '<meta name="generator" content="dealsim">'
 DATA_FILE = re.compile(r"(?P<table>[a-z]\w*)/(?:game=(?P<game>\w+)/players=(?P<players>\d+)/)?part-\d+\.parquet")
 
 
@@ -32,6 +34,10 @@ class Manifest(TypedDict):
 
 def checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def is_report(content: bytes) -> bool:
+    return REPORT_MARK.encode() in content[:1000]
 
 
 def to_json(value: Any) -> bytes:

@@ -120,7 +120,7 @@ class Detection(JobStudy):
     def simulate(self, shard: Shard) -> Tally:
         """All policies meet the same offers, so each further policy costs next to nothing."""
         rigged = self._deal_offers(shard, "colluding")
-        when_colluding = np.random.default_rng(shard.random_seed()).random(rigged.coin.shape)
+        when_colluding = (_random_words(shard.random_seed(), rigged.coin.shape) >> 11) / 2**53
         honest = {folds: self._deal_offers(shard, folds) for folds in self.folds}
         tally = Tally()
         for policy in self.policies():
@@ -143,21 +143,22 @@ class Detection(JobStudy):
         game, deals = GAMES[shard.cell.game], shard.trials * self.offers
         stream = ("random", "weak", "colluding").index(table)
         hands, boards = deal_tables(shard.random_seed(stream, 0), game, shard.cell.players, deals)
-        boards, generator = boards[:, : STREETS[self.street]], np.random.default_rng(shard.random_seed(stream, 1))
+        boards = boards[:, : STREETS[self.street]]
+        seeds, sides, coins = _random_words(shard.random_seed(stream, 1), (3, deals))
         if table == "colluding":
             seats = np.column_stack(largest_edges(game, hands, boards)[:2])
         elif table == "weak":
             seats = np.argsort(-hand_scores(hands), axis=1, kind="stable")[:, :2]
         else:
             seats = np.tile([0, 1], (deals, 1))
-        all_in = hands[np.arange(deals)[:, None], generator.permuted(seats, axis=1)]  # the account is either one
+        seats = np.where(sides[:, None] >> 63, seats, seats[:, ::-1])  # the account is either one
+        all_in = hands[np.arange(deals)[:, None], seats]
 
         face_up, dead = card_sets(all_in) | card_sets(boards), card_sets(hands) ^ card_sets(all_in)
-        seeds = generator.integers(2**64, size=deals, dtype=np.uint64)
         decks = dead_by_deck(face_up, dead, seeds, suspicion.REDRAWS)
         equities = heads_up_equities(game, all_in, boards, decks | face_up[:, None])
         rank_sums = (all_in >> 2).sum(axis=2)
-        columns: tuple[NDArray[Any], ...] = equities, rank_sums[:, 0] < rank_sums[:, 1], generator.random(deals) < 0.5
+        columns: tuple[NDArray[Any], ...] = equities, rank_sums[:, 0] < rank_sums[:, 1], coins >> 63 == 1
         return Offers(*(column.reshape(shard.trials, self.offers, *column.shape[1:]) for column in columns))
 
     def _alarms(self, equities: NDArray[np.float64], cashed_out: NDArray[np.bool]) -> Iterator[NDArray[np.bool]]:
@@ -204,3 +205,8 @@ class Detection(JobStudy):
             "flagged_share_high": interval.high,
             **dict(zip(("median_offers", "p90_offers", "median_gain", "mean_gain"), of_flagged, strict=True)),
         }
+
+
+def _random_words(seed: np.random.SeedSequence, shape: tuple[int, ...]) -> NDArray[np.uint64]:
+    """NumPy keeps a bit generator's raw stream the same in every version, but not what its Generator makes of it."""
+    return np.random.PCG64(seed).random_raw(shape)

@@ -45,7 +45,9 @@ VARIANTS = {
     "typed cards": CLEAN.replace("ThAs", "10♥️ A♠️").replace("QsQc,", '"qs, qc",').replace("Ad6h", "6h Ad"),
     "single cards": CLEAN.replace("QsQc7d8d 5s6s7s8s", "Qs Qc 7d 8d 5s 6s 7s 8s"),
     "words for nothing, yes and no": CLEAN.replace(",,", ",N/A,").replace("true", "Yes").replace("false", "0"),
+    "a row from another program": CLEAN.encode().replace(b"true", b"\xa0true"),
     "frame": as_frame(),
+    "frame with an index": as_frame().set_index("account").set_index("hand_id", drop=False, append=True),
     "parquet": as_frame().to_parquet(),
     "parquet with lists of cards": as_frame().assign(dead=[["Ad", "6h"], []]).to_parquet(),
 }
@@ -80,8 +82,9 @@ def test_an_ambiguous_amount_is_settled_by_the_log_or_the_option_and_never_guess
     ambiguous = CLEAN.replace(",", ";").replace("1197.5", "1.197")
     with pytest.raises(DealsimError, match=r"line 2: the pot is ambiguous: it may be 1.197 or 1197. Pass --decimal"):
         read(ambiguous)
-    with pytest.raises(DealsimError, match="ambiguous"):
-        read(CLEAN.replace("1197.5", '"1,197"'))
+    for pot in ('"1,197"', "1.500 €"):
+        with pytest.raises(DealsimError, match="ambiguous"):
+            read(CLEAN.replace("1197.5", pot))
     settled = [
         read(ambiguous, decimal="point"),
         read(ambiguous, decimal="comma"),
@@ -122,7 +125,8 @@ def test_a_bad_row_is_named_by_line_and_cause_and_stops_the_audit_unless_skipped
 @pytest.mark.parametrize(
     ("side_pot", "says"),
     [
-        (FIRST, "repeats a pot"),
+        (FIRST.replace("QsQc", "QcQs"), "repeats a pot"),
+        (FIRST.replace("Qc", "Jc"), "Qs is in another hand"),
         (FIRST.replace("true", "no"), "differs in cashed_out"),
         (FIRST.replace("Qs", "Q"), "unknown"),
     ],

@@ -134,3 +134,11 @@ def test_skipped_rows_are_stored_and_counted(command, tmp_path):
 def test_alpha_must_be_a_chance(command, tmp_path, alpha):
     done = command("audit", EXAMPLE, "--output", tmp_path / "out", "--alpha", alpha)
     assert (done.status, "alpha" in done.err) == (2, True)
+
+
+def test_a_log_that_cannot_be_tested_does_not_pass_for_a_clean_one(command, tmp_path):
+    simulated_log(10).assign(dead="", exposed_cards="").to_csv(tmp_path / "log.csv", index=False)
+    done = command("audit", tmp_path / "log.csv", "--output", tmp_path / "out")
+    assert "no account can be flagged" in done.err
+    assert "'exposed_cards' is ignored" in done.err
+    assert "Not tested: 20 of 20 offers" in done.out

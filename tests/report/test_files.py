@@ -9,6 +9,7 @@ import pytest
 
 import pipeline
 from pipeline.report.html import page
+from tests.helpers import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -21,6 +22,8 @@ def test_the_report_goes_into_the_output_and_replaces_only_itself(command, awkwa
     output = shutil.copytree(awkward.outputs["audit_accounts"], tmp_path / "out")
     for _ in range(2):
         assert command("report", output).out == f"{output / 'report.html'}\n"
+    assert command("audit", ROOT / "examples" / "simulated_offers.csv", "--output", output, "--overwrite").status == 0
+    assert not (output / "report.html").exists()  # it showed the old results
     (output / "report.html").write_text("mine")
     for arguments in ([], ["--to", output / "manifest.json"]):
         done = command("report", output, *arguments)
@@ -31,7 +34,7 @@ def test_the_report_goes_into_the_output_and_replaces_only_itself(command, awkwa
 def test_an_empty_or_unfinished_output_gets_a_message(command, tmp_path):
     assert "has no manifest.json" in command("report", tmp_path).err
     (tmp_path / "_work").mkdir()
-    (tmp_path / "_work" / "run.json").write_text("{}")
+    (tmp_path / "_work" / "dealsim-run.json").write_text("{}")
     done = command("report", tmp_path)
     assert (done.status, "unfinished" in done.err, (tmp_path / "report.html").exists()) == (2, True, False)
 

@@ -13,7 +13,7 @@ import pytest
 from tests.helpers import ROOT, data_files, free_port, write_job
 
 # Many short cells, so that checkpoints appear early and often.
-LONG_KEYS = {"players": "2-17", "deals": 20_000_000}
+LONG_KEYS = {"players": "2-17", "deals": 30_000_000}
 
 
 @pytest.fixture(scope="session")

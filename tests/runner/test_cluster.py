@@ -55,7 +55,7 @@ def test_a_job_submitted_from_a_wheel_writes_a_local_runs_tables_to_s3(cluster, 
     client = start("submit", job, "--address", cluster.url, "--output", uri, env=env, command=command, cwd=tmp_path)
     out, err = client.communicate(timeout=200)
     assert client.returncode == 0, err
-    assert "deals/s" in err
+    assert "% " in err and " left" in err
     assert out.startswith("s3://results/submitted?")
     assert data_files(uri) == data_files(small_run.output)
     assert pipeline.load(uri, "edge_summary").equals(pipeline.load(small_run.output, "edge_summary"))
@@ -70,24 +70,23 @@ def test_a_job_submitted_from_a_wheel_writes_a_local_runs_tables_to_s3(cluster, 
         assert not any(f"{secret}:".encode() in text or b"Secret%2BKey" in text for text in written if text)
 
 
-def test_detach_status_logs_stop_and_resume(cluster, long_job, tmp_path):
+def test_detach_status_stop_and_logs(cluster, tmp_path):
     at = ("--address", cluster.url)
-    submit = ("submit", long_job.path, "--output", tmp_path / "out", *at)
-    client = start(*submit, "--workers", 1, env=cluster.env)
+    endless = write_job(tmp_path, "[starting_hands]\nplayers = 2\ndeals = 1e14")
+    client = start("submit", endless, "--output", tmp_path / "out", *at, env=cluster.env)
     job_id = re.search(r"dealsim-\w+", client.stderr.readline())[0]
-    client.send_signal(signal.SIGINT)
-    assert f"Reattach: dealsim logs {job_id} --address {cluster.url} --follow" in client.communicate()[1]
-    assert client.returncode == 130
-
-    assert dealsim("status", job_id, *at, env=cluster.env).stdout.split()[0] in ("PENDING", "RUNNING")
-    wait_for(lambda: checkpoints(tmp_path / "out"))
-    assert dealsim("stop", job_id, *at, env=cluster.env).stdout == "STOPPED\n"
-    assert "Interrupted. Finished work is saved" in dealsim("logs", job_id, *at, env=cluster.env).stdout
-
-    job_id = dealsim(*submit, "--no-wait", env=cluster.env).stdout.strip()
+    try:
+        assert any("deals/s" in line for line in client.stderr)
+        client.send_signal(signal.SIGINT)
+        assert f"Reattach: dealsim logs {job_id} --address {cluster.url} --follow" in client.communicate()[1]
+        assert client.returncode == 130
+        assert dealsim("status", job_id, *at, env=cluster.env).stdout.split()[0] == "RUNNING"
+    finally:
+        stopped = dealsim("stop", job_id, *at, env=cluster.env)
+    assert stopped.stdout == "STOPPED\n"
     followed = dealsim("logs", job_id, "--follow", *at, env=cluster.env)
-    assert (followed.returncode, "Resuming" in followed.stdout) == (0, True)
-    assert data_files(tmp_path / "out") == long_job.files
+    assert (followed.returncode, "Interrupted. Finished work is saved" in followed.stdout) == (130, True)
+    assert checkpoints(tmp_path / "out")
 
 
 def test_a_killed_worker_and_nodes_that_come_and_go_change_nothing(cluster, long_job, tmp_path):
@@ -149,11 +148,13 @@ def test_a_refused_token_and_a_wrong_port_get_one_message(cluster, small_run, tm
 
 
 def test_an_unwritable_bucket_ends_the_job_before_any_work(cluster, small_run, s3):
-    done = dealsim(
-        "submit", small_run.job, "--address", cluster.url, "--output", s3.uri("a", "absent"), env=cluster.env
-    )
-    assert (done.returncode, "cannot write to s3://absent/a" in done.stderr) == (2, True), done.stderr
-    assert "deals/s" not in done.stderr
+    at = ("--address", cluster.url)
+    job_id = dealsim(
+        "submit", small_run.job, *at, "--output", s3.uri("a", "absent"), "--no-wait", env=cluster.env
+    ).stdout
+    done = dealsim("logs", job_id.strip(), "--follow", *at, env=cluster.env)
+    assert (done.returncode, "cannot write to s3://absent/a" in done.stdout) == (2, True), done.stdout
+    assert "deals/s" not in done.stdout
 
 
 @pytest.mark.parametrize("package", ["typer", "numba"], ids=["on the head", "on a worker"])

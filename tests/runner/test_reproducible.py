@@ -1,6 +1,9 @@
 import hashlib
+import os
 import platform
 import re
+import subprocess
+import sys
 import tomllib
 import tracemalloc
 
@@ -10,12 +13,19 @@ import pipeline
 from pipeline.config import read_job
 from pipeline.runner.plan import plan_job
 from pipeline.studies import starting_hands
-from tests.helpers import data_files, dealsim
+from tests.helpers import ROOT, data_files
+
+WITHOUT_RAY = """
+import sys, pipeline
+from tests.conftest import serial_runner
+with serial_runner():
+    pipeline.run(*sys.argv[1:])
+"""
 
 # The whole-number columns of tests/data/small.toml. A change that moves one changes users' results:
 # say so in its commit.
 SIGNATURES = {
-    "detection_summary": "ffd6c928e277",
+    "detection_summary": "bc3e3fb8ebfa",
     "bankroll_paths": "e1b96204e792",
     "edge_samples": "974ae5528f25",
     "edge_histogram": "581df86b65d0",
@@ -32,7 +42,8 @@ def test_results_have_not_moved(small_run, table):
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 CPU")
 def test_a_cpu_without_avx512_gives_the_same_files(small_run, tmp_path):
     older_cpu = {"NUMBA_CPU_NAME": "x86-64-v3", "NUMBA_CPU_FEATURES": "", "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    done = dealsim("run", small_run.job, "--output", tmp_path / "out", env=older_cpu)
+    command = [sys.executable, "-c", WITHOUT_RAY, small_run.job, tmp_path / "out"]
+    done = subprocess.run(command, env=os.environ | older_cpu, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert any(b"x86-64-v3" in index.read_bytes() for index in (tmp_path / "cache").rglob("*.nbi"))
     assert data_files(tmp_path / "out") == data_files(small_run.output)
@@ -79,5 +90,5 @@ def test_the_drivers_memory_does_not_grow_with_the_deals(simulate, monkeypatch):
 
 def test_progress_is_plain_lines_on_stderr_and_the_result_is_on_stdout(small_run):
     assert small_run.stdout == f"{small_run.output}\n"
-    assert re.search(r"^100% .* deals/s, .* left$", small_run.stderr, re.MULTILINE)
+    assert re.search(r"^100% .* (deals|offers)/s, .* left$", small_run.stderr, re.MULTILINE)
     assert not re.search("[\x1b\r]", small_run.stderr)

@@ -74,7 +74,7 @@ def test_other_work_is_never_merged(expected, shards_run, tmp_path, monkeypatch,
         monkeypatch.setattr(driver, "code_digest", lambda: "changed")
     with pytest.raises(DealsimError, match=r"an unfinished run of.*--overwrite"):
         pipeline.run(job, tmp_path / "out")
-    (tmp_path / "out" / "_work" / "run.json").write_text("{")  # even when nothing says whose the work is
+    (tmp_path / "out" / "_work" / "dealsim-run.json").write_text("{")  # even when nothing says whose the work is
     pipeline.run(job, tmp_path / "out")
     assert len(shards_run) == 7 + 10
     assert not (tmp_path / "out" / "_work").exists()

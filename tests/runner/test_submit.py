@@ -62,11 +62,23 @@ def test_another_version_of_ray_is_refused():
         ("to s3://KEY:se/cr@et@bucket/run?region=x&session_token=abc now", "to s3://bucket/run?region=x now"),
         ("abfs://data@acct.dfs.core.windows.net/run?sv=1&sig=abc", "abfs://data@acct.dfs.core.windows.net/run"),
         ("http://user:password@head:8265", "http://head:8265"),
+        ("s3://bucket/bob@corp.com/day1", "s3://bucket/bob@corp.com/day1"),
         ("/home/a@b/run?", "/home/a@b/run?"),
     ],
 )
 def test_credentials_are_taken_out_of_messages(text, shown):
     assert redact(text) == shown
+
+
+def test_credentials_in_the_wrong_place_are_not_echoed(command, tmp_path):
+    uri = f"s3://KEY:{'hunter2' * 9}@bucket/run"
+    for arguments in (
+        (JOB, uri),
+        (write_job(tmp_path, f'output = ["{uri}"]\n[edge]\nplayers = 3\ndeals = 1'),),
+        (uri,),
+    ):
+        done = command("run", *arguments)
+        assert (done.status, "Error" in done.err, "hunter2" in done.err) == (2, True, False), done.err
 
 
 def test_the_runtime_environments_list_what_a_node_needs():

@@ -43,13 +43,26 @@ def test_another_jobs_results_are_refused(finished):
     assert everything(finished) == before
 
 
-def test_overwrite_removes_only_what_dealsim_wrote(finished, tmp_path):
-    mine = [finished / name for name in ("notes.txt", "starting_hands/mine.csv", "_work/mine", "plots/part-0.parquet")]
+def test_overwrite_removes_only_what_dealsim_wrote(finished, tmp_path, capsys):
+    mine = [
+        finished / name
+        for name in (
+            "notes.txt",
+            "starting_hands/mine.csv",
+            "_work/run.json",
+            "_work/checkpoints/model.pt",
+            "_work/staged/a",
+            "_work/leases/b.json",
+            "report.html",
+            "plots/part-0.parquet",
+        )
+    ]
     for path in mine:
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("mine")
     pipeline.run(OTHER_JOB, finished, overwrite=True)
-    assert [path.read_text() for path in mine] == ["mine"] * 4
+    assert [path.read_text() for path in mine] == ["mine"] * len(mine)
+    assert "starting_hands/mine.csv is not dealsim's" in capsys.readouterr().err
     assert not (finished / FIRST_FILE).parent.exists()
     assert pipeline.load(finished).equals(pipeline.load(pipeline.run(OTHER_JOB, tmp_path / "fresh")))
 
@@ -78,7 +91,13 @@ def test_unwritable_outputs_are_refused_before_ray_starts(command, tmp_path):
     job = write_job(tmp_path, "[starting_hands]\nplayers = 2\ndeals = 10")
     (tmp_path / "locked").mkdir(mode=0o500)
     unwritable = "/proc/dealsim" if os.geteuid() == 0 else tmp_path / "locked" / "out"
-    cases = {job: "is a file", job / "below": "cannot write", unwritable: "cannot write", "x9://a": "cannot open"}
+    cases = {
+        job: "is a file",
+        job / "below": "cannot write",
+        unwritable: "cannot write",
+        "x9://a": "cannot open",
+        "s3:/a": "lacks a slash",
+    }
     for output, says in cases.items():
         done = command("run", job, "--output", output)
         assert done.status == 2

@@ -9,7 +9,7 @@ ALPHA = 0.05  # large, so that a few hundred accounts can show a breach
 
 @pytest.fixture(scope="module")
 def output(simulate):
-    keys = {"players": 6, "accounts": 250, "offers": 400, "alpha": ALPHA, "street": "turn"}
+    keys = {"players": 6, "accounts": 200, "offers": 1000, "alpha": ALPHA, "street": "turn"}
     return simulate(seed=2, detection=keys)
 
 
@@ -37,9 +37,9 @@ def test_the_other_tests_break_their_level(summary):
 def test_the_curve_rises_to_the_summary(output, summary):
     for (test, policy), curve in pipeline.load(output, "detection_curve").groupby(["test", "policy"]):
         row = summary.loc[test, policy]
-        assert curve["offers"].tolist() == list(range(1, 401))
+        assert curve["offers"].tolist() == list(range(1, 1001))
         assert curve["flagged_share"].is_monotonic_increasing
-        assert curve["flagged_share"].iloc[-1] == row["flagged"] / 250
+        assert curve["flagged_share"].iloc[-1] == row["flagged"] / 200
         assert row["flagged_share_low"] <= row["flagged_share"] <= row["flagged_share_high"]
         assert np.isnan(row["median_offers"]) == (row["flagged"] == 0)
 

@@ -16,11 +16,11 @@ from pipeline.report.html.figures import draw_figures
 from pipeline.report.html.holdem import holdem_section
 from pipeline.report.html.model import Section
 from pipeline.report.html.omaha import omaha_section
-from pipeline.report.html.page import GENERATOR, render_page
+from pipeline.report.html.page import render_page
 from pipeline.store.folder import is_uri
+from pipeline.store.manifest import REPORT, is_report
 from pipeline.store.results import Results
 
-REPORT = "report.html"
 _BY_TABLE = {
     "edge_summary": edge_section,
     "bankroll_summary": bankroll_section,
@@ -30,12 +30,16 @@ _BY_TABLE = {
 
 
 def write_report(results: Results, to: str | None, figures: str | None) -> Path:
-    path = _report_path(results, to)
+    folder = None if figures is None else _local_path(figures, "--figures")
+    try:
+        path = _report_path(results, to)
+    except OSError as error:
+        raise InputError(f"cannot use {error.filename}: {error.strerror}. Choose another file with --to.") from None
     results.verify()
     sections = list(_sections(results))
     _write(path, render_page(sections, results.manifest).encode())
-    if figures is not None:
-        folder, count = _local_path(figures, "--figures"), 0
+    if folder:
+        count = 0
         for name, content in draw_figures(sections):
             _write(folder / name, content)
             count += 1
@@ -62,7 +66,7 @@ def _report_path(results: Results, to: str | None) -> Path:
     if path.is_file() and not (is_named and path.suffix.lower() in (".html", ".htm")):
         with path.open("rb") as file:
             start = file.read(1000)
-        if start and GENERATOR.encode() not in start:
+        if start and not is_report(start):
             raise InputError(f"{path} exists and is no dealsim report. Choose another file with --to.")
     return path
 

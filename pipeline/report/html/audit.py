@@ -8,7 +8,7 @@ import pandas as pd
 from pipeline.messages import counted
 from pipeline.report.html.model import Chart, Group, Panels, Section, Table
 from pipeline.report.html.style import COLOURS, category, marker, number
-from pipeline.report.wording import SUSPECT_HEADERS, evidence, flag_meaning, suspect_rows
+from pipeline.report.wording import SUSPECT_HEADERS, evidence, flag_meaning, suspect_rows, untested_note
 from pipeline.store.results import Results
 
 LISTED_ACCOUNTS = 50
@@ -22,7 +22,7 @@ def audit_section(results: Results) -> Section:
     lead = (
         f"Of {sample}, {flagged:,} {'is' if flagged == 1 else 'are'} flagged at alpha {first['alpha']:g}. The "
         f"strongest evidence is {evidence(first['peak_log10_evidence'])}, against “{first['account']}”; "
-        f"a flag takes {1 / first['alpha']:,.0f}."
+        f"a flag takes {1 / first['alpha']:,.0f}. {untested_note(accounts)}"
     )
     if skipped := results.row_count("audit_skipped"):
         lead += f" Left out as bad: {counted(skipped, 'row')} of the log."

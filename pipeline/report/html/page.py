@@ -13,9 +13,8 @@ from markupsafe import Markup
 
 from pipeline.report.html.model import Chart, Section
 from pipeline.report.html.style import CONFIG
-from pipeline.store.manifest import Manifest
+from pipeline.store.manifest import REPORT_MARK, Manifest
 
-GENERATOR = '<meta name="generator" content="dealsim">'
 _ASSETS = Path(__file__).parent / "assets"
 _DECIMALS = 8
 
@@ -35,7 +34,7 @@ def render_page(sections: Sequence[Section], manifest: Manifest) -> str:
         manifest=manifest,
         job=tomli_w.dumps(manifest["job"]),
         config=CONFIG,
-        generator=Markup(GENERATOR),
+        generator=Markup(REPORT_MARK),
         style=Markup((_ASSETS / "page.css").read_text("utf-8")),
         scripts=[Markup(vl_convert.javascript_bundle()), Markup((_ASSETS / "page.js").read_text("utf-8"))],
     )

@@ -5,7 +5,15 @@ from rich.console import Console
 
 from pipeline.messages import counted
 from pipeline.report.terminal.console import print_heading, print_note, print_table
-from pipeline.report.wording import SUSPECT_HEADERS, cell_title, flag_meaning, money, percent, suspect_rows
+from pipeline.report.wording import (
+    SUSPECT_HEADERS,
+    cell_title,
+    flag_meaning,
+    money,
+    percent,
+    suspect_rows,
+    untested_note,
+)
 
 LISTED_ACCOUNTS = 10
 
@@ -38,4 +46,6 @@ def print_audit(console: Console, accounts: pd.DataFrame) -> None:
     if flagged > LISTED_ACCOUNTS:
         console.print(f"The table audit_accounts has the other {flagged - LISTED_ACCOUNTS:,} that are flagged.")
     console.print()
+    if note := untested_note(accounts):
+        print_note(console, note)
     print_note(console, flag_meaning(len(accounts), alpha, fdr))

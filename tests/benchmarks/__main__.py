@@ -1,0 +1,23 @@
+"""`make bench`: dealsim beside its peers, in one run. Name some of the benchmarks to run only those."""
+
+import sys
+
+import psutil
+from llvmlite import binding
+
+from tests.benchmarks import audit, equities, runner, sampling, stages
+
+BENCHMARKS = {
+    "sampling": sampling.main,
+    "edge": equities.main,
+    "audit": audit.main,
+    "runner": runner.main,
+    "stages": stages.main,
+}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"unknown benchmark {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
+print(f"{binding.get_host_cpu_name()}, {psutil.cpu_count()} cores")
+for name in sys.argv[1:] or BENCHMARKS:
+    print(f"\n== {name}", flush=True)
+    BENCHMARKS[name]()
