@@ -156,7 +156,7 @@ def show(
     csv: Annotated[bool, typer.Option("--csv", help="Print the whole table as CSV, for a spreadsheet.")] = False,
 ) -> None:
     """Print the results of a finished run."""
-    from pipeline.report.terminal import print_results
+    from pipeline.report.terminal.results import print_results
     from pipeline.report.terminal.rows import print_csv, print_rows
     from pipeline.store.results import Results
 
@@ -218,7 +218,7 @@ def audit(
     overwrite: Overwrite = False,
 ) -> None:
     """Find accounts that cash out as if they saw the folded cards."""
-    from pipeline.report.terminal import print_results
+    from pipeline.report.terminal.results import print_results
     from pipeline.store.results import Results
 
     api.audit(

@@ -69,6 +69,8 @@ def test_dead_cards_put_public_and_real_equity_side_by_side(command):
 
 
 def test_one_spot_loads_nothing_slow():
-    script = "import sys, pipeline.cli; pipeline.equity('AhKh QsQc'); print(*sys.modules)"
+    script = (
+        "import sys, pipeline.cli as c; c.app(['equity', 'AhKh', 'QsQc'], standalone_mode=False); print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"ray", "numba", "pandas", "pyarrow"} & set(loaded)

@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 _LONGEST_TEMP_PATH = 20  # Ray's sockets go below it, and their paths may have about 100 bytes
 
@@ -70,10 +71,12 @@ def private_ray(workers: int | None) -> Iterator[None]:
             from ray._private import ray_constants
 
             token = _process_token()
-        # Ray read this switch when it was first imported, which a notebook may have done long ago.
-        ray_constants.ENABLE_RAY_CLUSTER = False
+        # Had Ray been imported just now, a later run on a real cluster would be stuck on loopback.
+        ray_constants.ENABLE_RAY_CLUSTER = ray_constants.env_bool(
+            ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, not ray_constants.IS_WINDOWS_OR_OSX
+        )
         try:
-            with environment({**settings, "RAY_AUTH_TOKEN": token, "OPENBLAS_NUM_THREADS": "1"}):
+            with environment({**settings, "RAY_AUTH_TOKEN": token, "OPENBLAS_NUM_THREADS": "1"}), _bare_head():
                 ray.init(
                     address="local",
                     include_dashboard=False,
@@ -87,9 +90,21 @@ def private_ray(workers: int | None) -> Iterator[None]:
             yield
         finally:
             ray.shutdown()
-            ray_constants.ENABLE_RAY_CLUSTER = ray_constants.env_bool(
-                ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, not ray_constants.IS_WINDOWS_OR_OSX
-            )
+
+
+@contextmanager
+def _bare_head() -> Iterator[None]:
+    """Start only what tasks need. Ray has no settings for these, and they halve the time that it takes."""
+    with (
+        # Even with no dashboard, its process would start, to collect usage statistics.
+        patch("ray._private.node.Node.start_api_server"),
+        patch("ray._private.node.Node.start_monitor"),  # the autoscaler
+        # Told that the dashboard's packages are missing, the node's agent leaves out its metrics.
+        patch("ray._private.utils.get_dashboard_dependency_error", return_value=ImportError()),
+        # Ray read this switch when it was first imported, which a notebook may have done long ago.
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+    ):
+        yield
 
 
 def _process_token() -> str:

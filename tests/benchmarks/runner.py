@@ -44,11 +44,16 @@ def print_start_up(folder):
 
 def print_scaling():
     keys = {"players": 6, "deals": 4_000_000_000}  # ten whole shards
-    seconds = {}
-    for workers in (1, 2):
-        start_up = start_up_seconds("starting_hands", keys, {"deals": 1}, workers)
-        seconds[workers] = run_timings({"starting_hands": keys}, workers)["simulate_seconds"] - start_up
-    print(f"two workers against one: {seconds[1] / seconds[2]:.2f}x")
+    start_up = {workers: start_up_seconds("starting_hands", keys, {"deals": 1}, workers) for workers in (1, 2)}
+    runs = [(workers, run_timings({"starting_hands": keys}, workers)) for workers in (1, 2, 1, 2)]
+    one, two = (
+        min((run for count, run in runs if count == workers), key=lambda run: run["simulate_seconds"])
+        for workers in (1, 2)
+    )
+    speed_up = (one["simulate_seconds"] - start_up[1]) / (two["simulate_seconds"] - start_up[2])
+    print(f"two workers against one: {speed_up:.2f}x")
+    # Above 1, the cores slowed each other, or others on the machine did: no runner can win that back.
+    print(f"CPU time of the same shards on two workers against one: {two['cpu_seconds'] / one['cpu_seconds']:.2f}x")
 
 
 def print_feeding(folder):
