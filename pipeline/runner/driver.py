@@ -17,7 +17,8 @@ from pipeline.runner.progress import Progress
 from pipeline.runner.signals import stop_requests
 from pipeline.runner.task import CPU_NANOSECONDS, code_digest, run_here
 from pipeline.store.checkpoints import Checkpoints
-from pipeline.store.draft import Draft, Intent, open_draft
+from pipeline.store.claim import Intent
+from pipeline.store.draft import Draft, open_draft
 from pipeline.store.folder import Folder
 from pipeline.study import Job
 from pipeline.version import __version__

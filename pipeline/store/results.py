@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 from pipeline.errors import InputError
 from pipeline.messages import suggestion
 from pipeline.settings import game_named
-from pipeline.store.draft import is_unfinished
 from pipeline.store.folder import Folder, StorageError
+from pipeline.store.journal import is_unfinished
 from pipeline.store.manifest import DATA_FILE, MANIFEST, damage, read_manifest
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from pokerfast import equity as ompeval
 from pipeline.poker.cards import card_text
 from pipeline.poker.dealing import deal_tables
 from pipeline.poker.games import GAMES
-from tests.benchmarks.timing import best_cpu_seconds, core_seconds, print_row, run_timings, start_up_seconds
+from tests.benchmarks.timing import best_cpu_seconds, print_row, run_timings, start_up_seconds
 
 DEALS = {"holdem": {6: 200_000, 9: 150_000, 10: 100_000}, "omaha": {6: 70_000, 9: 40_000, 10: 30_000}}
 PEERS = {
@@ -34,12 +34,11 @@ def peer_seconds(game, players):
 
 def main():
     print_row("a deal", "dealsim, us", "peer", "peer, ms", "ratio")
-    ours = {}
     for game, deals_by_players in DEALS.items():
         start_up = start_up_seconds("edge", {"games": game, "players": 9}, {"deals": 1})
         for players, deals in deals_by_players.items():
             timings = run_timings({"edge": {"games": game, "players": players, "deals": deals}})
-            ours[game, players] = seconds = (timings["simulate_seconds"] - start_up) / deals
+            seconds = (timings["simulate_seconds"] - start_up) / deals
             peer = peer_seconds(game, players)
             print_row(
                 f"{game}, {players} players",
@@ -48,8 +47,16 @@ def main():
                 f"{1e3 * peer:,.0f}",
                 f"{peer / seconds:,.0f}x",
             )
-    keys = {"players": 9, "paths": DEALS["holdem"][9] // 1000, "hands": 1000}
-    seconds = core_seconds("bankroll", keys, {"paths": 1, "hands": 1}) / DEALS["holdem"][9]
-    print(
-        f"bankroll, holdem, 9 players: {1e6 * seconds:.0f} us a deal, {ours['holdem', 9] / seconds:.0%} of edge's pace"
-    )
+    print_bankroll_pace()
+
+
+def print_bankroll_pace(paths=100):
+    """Both studies in each run, and the best of three, since a busy machine varies more than they differ."""
+    # The first cell loads the kernels and meets the public equities, so it is an extra one.
+    job = {
+        "edge": {"players": [8, 9], "deals": 1000 * paths},
+        "bankroll": {"players": 9, "paths": paths, "hands": 1000},
+    }
+    runs = [run_timings(job)["cells"] for _ in range(3)]
+    edge, bankroll = (min(cells[place]["cpu_seconds"] for cells in runs) for place in (1, 2))
+    print(f"bankroll, holdem, 9 players: {1e3 * bankroll / paths:.0f} us a deal, {edge / bankroll:.0%} of edge's pace")

@@ -43,7 +43,7 @@ def print_start_up(folder):
 
 
 def print_scaling():
-    keys = {"players": 6, "deals": 4_000_000_000}  # ten whole shards
+    keys = {"players": 6, "deals": 8_000_000_000}  # twenty whole shards
     start_up = {workers: start_up_seconds("starting_hands", keys, {"deals": 1}, workers) for workers in (1, 2)}
     runs = [(workers, run_timings({"starting_hands": keys}, workers)) for workers in (1, 2, 1, 2)]
     one, two = (

@@ -35,11 +35,5 @@ def start_up_seconds(study, keys, tiny, workers=1):
     )  # the first may compile
 
 
-def core_seconds(study, keys, tiny):
-    """Wall time of `dealsim run` on one worker, with Ray's start and that of a tiny job of the same cell taken out."""
-    start_up = start_up_seconds(study, keys, tiny)
-    return run_timings({study: keys})["simulate_seconds"] - start_up
-
-
 def print_row(*cells):
     print("".join(f"{cell:<26}" if place == 0 else f"{cell:>16}" for place, cell in enumerate(cells)), flush=True)
