@@ -193,7 +193,8 @@ class Detection(JobStudy):
     def _figures(self, offers: NDArray[np.int64], gains: NDArray[np.float64]) -> dict[str, Any]:
         from scipy import stats
 
-        interval = stats.binomtest(len(offers), self.accounts).proportion_ci()
+        # Rounded, as the last digits differ between versions of SciPy.
+        low, high = (round(end, 9) for end in stats.binomtest(len(offers), self.accounts).proportion_ci())
         of_flagged = [*np.quantile(offers, [0.5, 0.9]), np.median(gains), gains.mean()] if len(offers) else [np.nan] * 4
         return {
             "alpha": self.alpha,
@@ -201,8 +202,8 @@ class Detection(JobStudy):
             "offers": self.offers,
             "flagged": len(offers),
             "flagged_share": len(offers) / self.accounts,
-            "flagged_share_low": interval.low,
-            "flagged_share_high": interval.high,
+            "flagged_share_low": low,
+            "flagged_share_high": high,
             **dict(zip(("median_offers", "p90_offers", "median_gain", "mean_gain"), of_flagged, strict=True)),
         }
 

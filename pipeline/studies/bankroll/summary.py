@@ -48,7 +48,7 @@ def summarize_paths(scenario: Scenario, players: int, hands: int, paths: pa.Tabl
     # The median's interval lies between two order statistics, whatever the distribution. It takes six paths.
     rank = int(stats.binom.ppf(0.025, count, 0.5))
     mean, mean_se = profit.mean(), profit.std(ddof=1) / math.sqrt(count) if count > 1 else math.nan
-    margin = stats.t.ppf(0.975, count - 1) * mean_se
+    margin = round(stats.t.ppf(0.975, count - 1), 9) * mean_se  # the same in every version of SciPy
     loss_chance, played = (profit < 0).mean(), column["hands_played"].sum()
     priced, real = (column[f"{kind}_equity_sum"].sum() / played if played else 0.5 for kind in ("priced", "real"))
     has_break_even_fee = scenario.stacks == "reset" and played and priced
