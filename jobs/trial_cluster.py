@@ -30,7 +30,10 @@ def serve(nodes: int, cpus: int, port: int, home: Path) -> None:
     handler = signal.getsignal(signal.SIGTERM)
 
     def add_node(**settings: object) -> object:
-        added = cluster.add_node(temp_dir=str(home / next(names)), **node, **settings)
+        folder = home / next(names)
+        added = cluster.add_node(temp_dir=str(folder), **node, **settings)
+        # As `ray start` does. Without it, a job would join any Ray that it finds running on this machine.
+        (folder / "ray_current_cluster").write_text(cluster.address)
         signal.signal(signal.SIGTERM, handler)  # each node installs its own
         return added
 
