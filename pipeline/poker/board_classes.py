@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.poker.games import BOARD, Game
-from pipeline.poker.lanes import LANES, aligned_zeros
+from pipeline.poker.lanes import BYTE_LANES, aligned_zeros
 from pipeline.poker.multisets import (
+    ALL_RANKS,
     RANKS,
     joined,
     multiset_count,
@@ -22,14 +23,15 @@ from pipeline.poker.multisets import (
     rank_sets,
     with_one_more,
 )
-from pipeline.poker.strengths import SUITED_COUNTS, strength_tables
+from pipeline.poker.standings import standings
+from pipeline.poker.strengths import SUITED_COUNTS
 
 
 def whole_vectors(count: int) -> int:
-    return -(-count // LANES) * LANES
+    return -(-count // BYTE_LANES) * BYTE_LANES
 
 
-# Columns of the padding hold strength 0 for every hand, so they never tell two hands apart.
+# Columns of the padding are the same for every hand, so they never tell two hands apart.
 MULTISET_COLUMNS = whole_vectors(multiset_count(BOARD))
 # The sets of 3, 4 and 5 ranks start at these columns, and the last entry is the end.
 SET_STARTS = tuple(np.cumsum([0, *(whole_vectors(len(rank_sets(count))) for count in SUITED_COUNTS)]).tolist())
@@ -40,8 +42,10 @@ CROSSED_STARTS = tuple(np.cumsum([MULTISET_COLUMNS, *(np.diff(SET_STARTS) * REST
 
 
 class ClassTables(NamedTuple):
-    blind: NDArray[np.int16]  # [pair of hole ranks, multisets and then crossed classes]
-    flush: NDArray[np.int16]  # [pair of hole ranks or OFF_SUIT, set]
+    """Standings less 128, as signed bytes are quicker to compare."""
+
+    blind: NDArray[np.int8]  # [pair of hole ranks, multisets and then crossed classes]
+    flush: NDArray[np.int8]  # [pair of hole ranks or OFF_SUIT, set]
     set_masks: NDArray[np.uint16]  # [set]: its ranks
     set_by_mask: NDArray[np.uint16]  # fewer than three ranks give a column of the padding
     grown: NDArray[np.uint16]  # [size, multiset, rank]: the multiset with that rank added
@@ -50,9 +54,9 @@ class ClassTables(NamedTuple):
 
 @cache
 def class_tables(game: Game) -> ClassTables:
-    strengths = strength_tables(game)
-    blind = aligned_zeros((len(strengths.blind), CROSSED_STARTS[-1]), np.int16)
-    blind[:, : multiset_count(BOARD)] = strengths.blind
+    by_multiset, by_mask = ((table - 128).view(np.int8) for table in standings(game))
+    blind = aligned_zeros((len(by_multiset), CROSSED_STARTS[-1]), np.int8)
+    blind[:, : multiset_count(BOARD)] = by_multiset
     set_masks = aligned_zeros(SET_COLUMNS, np.uint16)
     set_by_mask = np.full(1 << RANKS, SET_COLUMNS - 1, np.uint16)
 
@@ -62,12 +66,12 @@ def class_tables(game: Game) -> ClassTables:
         set_masks[columns], set_by_mask[rank_mask(sets)] = rank_mask(sets), columns
         crossed = np.full((whole_vectors(len(sets)), RESTS[section]), MULTISET_COLUMNS - 1)
         crossed[: len(sets)] = joined(multiset_index(sets), count, multisets(BOARD - count))
-        by_vector = crossed.reshape(-1, LANES, RESTS[section]).transpose(0, 2, 1).ravel()
+        by_vector = crossed.reshape(-1, BYTE_LANES, RESTS[section]).transpose(0, 2, 1).ravel()
         blind[:, CROSSED_STARTS[section] : CROSSED_STARTS[section + 1]] = blind[:, by_vector]
 
-    flush = aligned_zeros((len(strengths.flush), SET_COLUMNS), np.int16)
-    flush[:] = strengths.flush[:, set_masks]
-    set_masks[set_masks == 0] = (1 << RANKS) - 1  # so that padding does not keep a vector of dead sets alive
+    flush = aligned_zeros((len(by_mask), SET_COLUMNS), np.int8)
+    flush[:] = by_mask[:, set_masks]
+    set_masks[set_masks == 0] = ALL_RANKS  # so that padding does not keep a vector of dead sets alive
     grown = np.zeros((BOARD, multiset_count(BOARD - 1), RANKS), np.uint16)
     for size in range(BOARD):
         grown[size, : multiset_count(size)] = with_one_more(size)

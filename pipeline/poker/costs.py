@@ -6,11 +6,11 @@ from pipeline.poker.games import Game
 
 # Microseconds on one AVX-512 core: for the deal, for each seat, for each pair.
 _MICROSECONDS = {
-    ("holdem", "preflop"): (1, 0.3, 2),
+    ("holdem", "preflop"): (1, 0.7, 1.1),
     ("holdem", "flop"): (4, 1.2, 0.2),
     ("holdem", "turn"): (0.3, 0.4, 0.1),
-    ("omaha", "preflop"): (1, 8, 4),
-    ("omaha", "flop"): (4, 2, 0.2),
+    ("omaha", "preflop"): (1, 5, 3),
+    ("omaha", "flop"): (4, 1.7, 0.2),
     ("omaha", "turn"): (0.3, 1.2, 0.1),
 }
 MULTIWAY_SECONDS = {"preflop": 12e-3, "after the flop": 0.8e-3}  # to price a pot of three or more on all its decks
@@ -24,7 +24,8 @@ def edge_seconds(game: Game, players: int, street: str) -> float:
 
 def edge_shard_deals(game: Game, players: int) -> int:
     """A few seconds of work. Apart from the estimates above, because it fixes the random streams."""
-    return min(5_000_000 // (players**2 * game.hole_cards // 2 + 10 * players), 50_000)
+    work = players * (players + 10) * (game.hole_cards - 1)
+    return min(10_000_000 // work, 150_000)  # the limit bounds the rows that one shard returns
 
 
 def offer_seconds(game: Game, street: str) -> float:

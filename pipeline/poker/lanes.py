@@ -19,6 +19,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numpy.typing import DTypeLike, NDArray
 
 LANES = 32  # 16-bit values in a 512-bit register
+BYTE_LANES = 2 * LANES
 
 # For annotations: these exist only inside compiled code.
 Vector: TypeAlias = Any
@@ -120,6 +121,17 @@ def _extreme(symbol: str) -> Callable[..., Any]:
     return emit
 
 
+def _saturating_subtraction(builder: Any, signed: bool, left: Any, right: Any) -> Any:
+    name = f"llvm.{'s' if signed else 'u'}sub.sat.v{left.type.count}{left.type.element}"
+    shape = ir.FunctionType(left.type, [left.type, right.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [left, right])
+
+
+def clamped_difference(left: Vector, right: Vector) -> Vector:
+    """`left - right`, which stops at the limits of the lane and does not wrap."""
+    raise TypeError("clamped_difference works on vectors, inside a kernel")
+
+
 def maximum(left: Vector, right: Vector) -> Vector:
     raise TypeError("maximum works on vectors, inside a kernel")
 
@@ -143,6 +155,7 @@ for _name, _emit in {
     _define_binary(getattr(operator, "i" + _name.rstrip("_")), _emit)
 for _name, _symbol in {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}.items():
     _define_binary(getattr(operator, _name), _comparison(_symbol), gives_mask=True)
+_define_binary(clamped_difference, _saturating_subtraction)
 _define_binary(maximum, _extreme(">"))
 _define_binary(minimum, _extreme("<"))
 
@@ -201,6 +214,15 @@ def store(_typing: Any, array: Any, index: Any, vector: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, index, vector), lower
+
+
+@intrinsic(prefer_literal=True)
+def zeros(_typing: Any, count: Any, lane_type: Any) -> Any:
+    """`count` lanes of 0. The count is a constant."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    vector = VectorType(lane_type.instance_type, count.literal_value)
+    return vector(count, lane_type), lambda *_: ir.Constant(vector.llvm(), None)
 
 
 @intrinsic

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 RANKS = 13
+ALL_RANKS = (1 << RANKS) - 1  # as a mask
 
 _PLACE_VALUES = np.array([[comb(rank + place, place + 1) for rank in range(RANKS + 1)] for place in range(5)])
 

@@ -25,24 +25,19 @@ from pipeline.poker.lanes import (
 )
 from pipeline.poker.multisets import multiset_count
 from pipeline.poker.pairs import pair_multiset
-from pipeline.poker.strengths import OFF_SUIT, WEAKEST_FULL_HOUSE, strength_tables
+from pipeline.poker.standings import standings
+from pipeline.poker.strengths import OFF_SUIT
 from pipeline.poker.suits import flush_draw
 
 _RANK_PAIRS = multiset_count(2)
 _NO_FLUSH_COLUMN = multiset_count(2, OFF_SUIT + 1) - 1  # both cards OFF_SUIT
 
-# Hands on one board need only be ordered among themselves, so the blind table holds one byte for each: its place
-# among the board's hands, plus _FULL_HOUSES from a full house up. That halves the table, which then stays in the
-# second-level cache. A strength is that byte << 16, or for a flush, one of these two plus its strength.
-_FULL_HOUSES = 128
-_FLUSH, _STRAIGHT_FLUSH = _FULL_HOUSES - 1 << 16, 255 << 16
-
 
 class OmahaTables(NamedTuple):
-    """The board comes first, so that all seats of a deal read one short row."""
+    """Standings. The board comes first, so that all seats of a deal read one short row."""
 
     blind: NDArray[np.uint8]
-    flush: NDArray[np.int16]  # [set of the board's suited ranks, pair of hole cards]
+    flush: NDArray[np.uint8]  # [set of the board's suited ranks, pair of hole cards]
     set_by_mask: NDArray[np.uint16]
     class_by_key: NDArray[np.uint16]
 
@@ -57,14 +52,9 @@ class OmahaScratch(NamedTuple):
 
 @cache
 def omaha_tables() -> OmahaTables:
-    blind, flush = (np.ascontiguousarray(table.T) for table in strength_tables(OMAHA))
-    order = blind.argsort(axis=1)
-    in_order = np.take_along_axis(blind, order, axis=1)
-    places = (np.diff(in_order, prepend=0) > 0).cumsum(axis=1) + _FULL_HOUSES * (in_order >= WEAKEST_FULL_HOUSE)
-    codes = np.empty(blind.shape, np.uint8)
-    np.put_along_axis(codes, order, places, axis=1)
+    blind, flush = (np.ascontiguousarray(table.T) for table in standings(OMAHA))
     has_flushes = flush.any(axis=1)
-    return OmahaTables(codes, flush[has_flushes], (has_flushes.cumsum() - 1).astype(np.uint16), omaha_classes()[1])
+    return OmahaTables(blind, flush[has_flushes], (has_flushes.cumsum() - 1).astype(np.uint16), omaha_classes()[1])
 
 
 def omaha_scratch(players: int) -> OmahaScratch:
@@ -85,7 +75,7 @@ def rate_omaha(
     tables: OmahaTables,
     scratch: OmahaScratch,
 ) -> None:
-    """Fill classes[seat, deal] and strengths[seat, deal] for a block of deals. Strengths compare within a deal."""
+    """Fill classes[seat, deal] and strengths[seat, deal] for a block of deals. The strengths are standings."""
     for first in range(0, BLOCK, LANES):
         _index_hands(cards, first, classes, scratch)
         _look_up(first, classes, strengths, tables, scratch)
@@ -132,7 +122,7 @@ def _look_up(
         best = load(pairs, (seat, 0, 0), LANES)
         for pair in range(1, 6):
             best = maximum(best, load(pairs, (seat, pair, 0), LANES))
-        store(strengths, (seat, first), convert(best, np.uint32) << 16)
+        store(strengths, (seat, first), best)
 
 
 @inlined
@@ -143,11 +133,10 @@ def _add_flushes(seat: int, strengths: NDArray[np.uint32], tables: OmahaTables, 
         while lanes:
             deal = np.uint64(vector * LANES + lowest_lane(lanes))
             lanes &= lanes - 1
-            row, best = tables.set_by_mask[scratch.suited_ranks[deal]], np.int16(0)
+            row, best = tables.set_by_mask[scratch.suited_ranks[deal]], strengths[seat, deal]
             for pair in range(6):
                 best = max(best, tables.flush[row, scratch.suited_columns[seat, pair, deal]])
-            strength = best + (_STRAIGHT_FLUSH if best > WEAKEST_FULL_HOUSE else _FLUSH)
-            strengths[seat, deal] = max(strengths[seat, deal], np.uint32(strength))
+            strengths[seat, deal] = best
 
 
 @inlined

@@ -10,12 +10,11 @@ from pipeline.poker import card_sets
 from pipeline.poker.board_classes import ClassTables, whole_vectors
 from pipeline.poker.games import BOARD, DECK
 from pipeline.poker.jit import inlined
-from pipeline.poker.lanes import LANES, aligned_zeros, convert, lane_sum, load, where
-from pipeline.poker.multisets import RANKS
+from pipeline.poker.lanes import LANES, aligned_zeros, lane_sum, load, where, zeros
+from pipeline.poker.multisets import ALL_RANKS, RANKS
 from pipeline.poker.profiles import Profiles, outcome
 
 _MOST_RUNOUTS = whole_vectors(comb(DECK - 3, 2))
-_ALL_RANKS = (1 << RANKS) - 1
 _card_bit = inlined(card_sets.card_bit)
 
 
@@ -25,7 +24,7 @@ class Runouts(NamedTuple):
     multisets: NDArray[np.uint16]  # [runout]: of the whole board
     suits: NDArray[np.uint8]  # [runout]: the suit that could make a flush
     sets: NDArray[np.uint16]  # [runout]: that suit's ranks on the board
-    strengths: NDArray[np.int16]  # [seat, runout]
+    standings: NDArray[np.int8]  # [seat, runout]
 
 
 def empty_runouts(players: int) -> Runouts:
@@ -35,7 +34,7 @@ def empty_runouts(players: int) -> Runouts:
         np.zeros(_MOST_RUNOUTS, np.uint16),
         np.zeros(_MOST_RUNOUTS, np.uint8),
         np.zeros(_MOST_RUNOUTS, np.uint16),
-        aligned_zeros((players, _MOST_RUNOUTS), np.int16),
+        aligned_zeros((players, _MOST_RUNOUTS), np.int8),
     )
 
 
@@ -45,17 +44,10 @@ def card_bit(card: int) -> int:
 
 
 @inlined
-def card_set(cards: NDArray[np.uint8]) -> int:
-    bits = 0
-    for card in cards:
-        bits |= card_bit(card)
-    return bits
-
-
-@inlined
 def list_runouts(tables: ClassTables, board: NDArray[np.uint8], runouts: Runouts) -> None:
-    out, multiset, suit_counts = card_set(board), 0, 0  # a hex digit for each suit
+    out = multiset = suit_counts = 0  # the last has a hex digit for each suit
     for size in range(len(board)):
+        out |= card_bit(board[size])
         multiset = tables.grown[size, multiset, board[size] >> 2]
         suit_counts += 1 << 4 * (board[size] & 3)
 
@@ -88,14 +80,14 @@ def _add_runout(
     runouts.cards[runout] = added
     runouts.multisets[runout] = multiset
     runouts.suits[runout] = suit
-    runouts.sets[runout] = tables.set_by_mask[(out | added) >> RANKS * suit & _ALL_RANKS]
+    runouts.sets[runout] = tables.set_by_mask[(out | added) >> RANKS * suit & ALL_RANKS]
 
 
 @inlined
 def rate_runouts(profiles: Profiles, seat: int, runouts: Runouts) -> None:
     blind, flush = profiles.blind[profiles.blind_rows[seat]], profiles.flush[4 * seat : 4 * seat + 4]
     for runout in range(runouts.length[0]):
-        runouts.strengths[seat, runout] = max(
+        runouts.standings[seat, runout] = max(
             blind[runouts.multisets[runout]], flush[runouts.suits[runout], runouts.sets[runout]]
         )
 
@@ -105,12 +97,12 @@ def net_wins_postflop(
     profiles: Profiles, runouts: Runouts, seats: tuple[int, int], gone: tuple[int, int]
 ) -> tuple[int, int]:
     """For each of two sets of cards gone: the runouts that the first seat wins, less those that it loses."""
-    first = second = convert(0, np.int16)
+    first = second = zeros(LANES, np.int8)  # a lane adds up 37 runouts at most
     for start in range(0, runouts.length[0], LANES):
         result = outcome(
             profiles,
-            load(runouts.strengths, (seats[0], start), LANES),
-            load(runouts.strengths, (seats[1], start), LANES),
+            load(runouts.standings, (seats[0], start), LANES),
+            load(runouts.standings, (seats[1], start), LANES),
         )
         cards = load(runouts.cards, start, LANES)
         first += where(cards & gone[0] == 0, result, 0)

@@ -1,4 +1,4 @@
-"""A hand's profile: its strength on every class of board."""
+"""A hand's profile: its standing on every class of board."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pipeline.poker.board_classes import CROSSED_STARTS, SET_COLUMNS, ClassTables, class_tables
 from pipeline.poker.games import BOARD, Game
 from pipeline.poker.jit import inlined
-from pipeline.poker.lanes import LANES, Vector, aligned_zeros, load, maximum, minimum, store
+from pipeline.poker.lanes import BYTE_LANES, Vector, aligned_zeros, clamped_difference, load, maximum, minimum, store
 from pipeline.poker.pairs import pair_multiset, suited_rank
 
 NO_FLUSH = BOARD + 1
@@ -16,9 +16,9 @@ NO_FLUSH = BOARD + 1
 
 class Profiles(NamedTuple):
     # [row, column of ClassTables.blind]. Omaha has a row for each seat; a Hold'em hand's row is in the table already.
-    blind: NDArray[np.int16]
+    blind: NDArray[np.int8]
     blind_rows: NDArray[np.int64]  # [seat]
-    flush: NDArray[np.int16]  # [4 x seat + suit, set]
+    flush: NDArray[np.int8]  # [4 x seat + suit, set]
     least_suited: NDArray[np.int64]  # [seat, suit]: board cards of the suit that give it a flush, or NO_FLUSH
     rows: NDArray[np.int64]  # scratch: the table rows of one hand's pairs of hole cards
     one: int = 1  # for `outcome`
@@ -26,18 +26,18 @@ class Profiles(NamedTuple):
 
 def empty_profiles(game: Game, players: int) -> Profiles:
     return Profiles(
-        class_tables(game).blind if game.hole_cards == 2 else aligned_zeros((players, CROSSED_STARTS[-1]), np.int16),
+        class_tables(game).blind if game.hole_cards == 2 else aligned_zeros((players, CROSSED_STARTS[-1]), np.int8),
         np.zeros(players, np.int64),
-        aligned_zeros((4 * players, SET_COLUMNS), np.int16),
+        aligned_zeros((4 * players, SET_COLUMNS), np.int8),
         np.zeros((players, 4), np.int64),
         np.zeros(6, np.int64),
     )
 
 
 @inlined
-def outcome(profiles: Profiles, strength: Vector, other_strength: Vector) -> Vector:
+def outcome(profiles: Profiles, standing: Vector, other_standing: Vector) -> Vector:
     """1 for a win, 0 for a tie, -1 for a loss. Given a literal 1, LLVM turns this clamp into slower mask moves."""
-    return maximum(minimum(strength - other_strength, profiles.one), -profiles.one)
+    return maximum(minimum(clamped_difference(standing, other_standing), profiles.one), -profiles.one)
 
 
 @inlined
@@ -63,14 +63,14 @@ def fill_profile(tables: ClassTables, hand: NDArray[np.uint8], seat: int, column
                 pairs += 1
         has_flushes = held >= tables.least_hole_cards_played
         profiles.least_suited[seat, suit] = BOARD - min(held, 2) if has_flushes else NO_FLUSH
-        rows = profiles.rows[: pairs if has_flushes else 1]  # with no flush, any row is all zeros
+        rows = profiles.rows[: pairs if has_flushes else 1]  # with no flush, every row says so
         _best_of_rows(tables.flush, rows, SET_COLUMNS, profiles.flush[4 * seat + suit])
 
 
 @inlined
-def _best_of_rows(table: NDArray[np.int16], rows: NDArray[np.int64], columns: int, best: NDArray[np.int16]) -> None:
-    for column in range(0, columns, LANES):
-        strength = load(table, (rows[0], column), LANES)
+def _best_of_rows(table: NDArray[np.int8], rows: NDArray[np.int64], columns: int, best: NDArray[np.int8]) -> None:
+    for column in range(0, columns, BYTE_LANES):
+        standing = load(table, (rows[0], column), BYTE_LANES)
         for pair in range(1, len(rows)):
-            strength = maximum(strength, load(table, (rows[pair], column), LANES))
-        store(best, column, strength)
+            standing = maximum(standing, load(table, (rows[pair], column), BYTE_LANES))
+        store(best, column, standing)

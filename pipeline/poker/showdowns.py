@@ -10,11 +10,21 @@ from pipeline.poker.games import HOLDEM, Game
 from pipeline.poker.hand_classes import hand_classes
 from pipeline.poker.holdem import rate_holdem
 from pipeline.poker.jit import inlined, kernel
-from pipeline.poker.lanes import LANES, aligned_zeros, convert, lane_bits, load, lowest_lane, maximum, store, where
+from pipeline.poker.lanes import (
+    BYTE_LANES,
+    LANES,
+    aligned_zeros,
+    convert,
+    lane_bits,
+    load,
+    lowest_lane,
+    maximum,
+    store,
+    where,
+)
 from pipeline.poker.omaha import OmahaScratch, OmahaTables, omaha_scratch, omaha_tables, rate_omaha
 
 MAX_DEALS = 1 << 31  # per call: a class takes under one seat a deal on average, and counts are 32 bits
-_WIDE = 2 * LANES
 
 
 class Counts(NamedTuple):
@@ -103,7 +113,7 @@ def _count_block(block: _Block, deals: int, counts: Counts) -> None:
     for seat in range(len(block.slots)):
         for deal in range(deals):
             flat_seats[block.slots[seat, deal]] += np.uint32(1)
-    for first in range(0, deals, _WIDE):
+    for first in range(0, deals, BYTE_LANES):
         _count_twins(block, first, deals, counts.twins)
 
 
@@ -126,12 +136,12 @@ def _split_pots(block: _Block, first: int, class_count: int) -> None:
 
 @inlined
 def _count_twins(block: _Block, first: int, deals: int, twins: NDArray[np.uint32]) -> None:
-    in_use = -1 if deals - first >= _WIDE else (1 << (deals - first)) - 1
+    in_use = -1 if deals - first >= BYTE_LANES else (1 << (deals - first)) - 1
     waiting, count = block.twin_pairs, np.uint64(0)
     for seat in range(1, len(block.classes)):
-        hand_class = load(block.classes, (seat, first), _WIDE)
+        hand_class = load(block.classes, (seat, first), BYTE_LANES)
         for other in range(seat):
-            lanes = lane_bits(hand_class == load(block.classes, (other, first), _WIDE)) & in_use
+            lanes = lane_bits(hand_class == load(block.classes, (other, first), BYTE_LANES)) & in_use
             waiting[count, 0], waiting[count, 1], waiting[count, 2] = lanes, seat, other
             count += np.uint64(lanes != 0)
     # Rounds take one deal from each pair that has any left. Unlike a loop for each pair, they branch predictably.

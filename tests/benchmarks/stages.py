@@ -4,17 +4,18 @@ import numba
 import numpy as np
 
 from pipeline.poker import dealing, matchups, showdowns
-from pipeline.poker.board_classes import class_tables
+from pipeline.poker.board_classes import CROSSED_STARTS, class_tables
 from pipeline.poker.dealing import BLOCK, deal_block
+from pipeline.poker.deck_weights import empty_deck, weigh
 from pipeline.poker.games import GAMES, OMAHA
 from pipeline.poker.holdem import rate_holdem
 from pipeline.poker.omaha import omaha_scratch, omaha_tables, rate_omaha
-from pipeline.poker.preflop import empty_deck, weigh
+from pipeline.poker.profiles import empty_profiles, fill_profile
 from tests.benchmarks.timing import best_cpu_seconds, print_row
 
 BLOCKS = 3000
 SEED = np.random.SeedSequence(1)
-draw_places, count_block, prepare = dealing._draw_places, showdowns._count_block, matchups._prepare
+draw_places, count_block = dealing._draw_places, showdowns._count_block
 
 
 @numba.njit(_nrt=False)
@@ -33,9 +34,10 @@ def sample_up_to(stage, is_omaha, state, block, counts, tables, scratch):
 
 
 @numba.njit(_nrt=False)
-def prepare_all(tables, hands, boards, workspace):
+def fill_profiles(tables, hands, profiles):
     for deal in range(len(hands)):
-        prepare(tables, hands[deal], boards[deal], workspace)
+        for seat in range(hands.shape[1]):
+            fill_profile(tables, hands[deal, seat], seat, CROSSED_STARTS[-1], profiles)
 
 
 @numba.njit(_nrt=False)
@@ -55,8 +57,8 @@ def print_edge_stages(game, deals=1000):
     hands, boards = dealing.deal_tables(SEED, game, 9, deals)
     hands, boards, deck = hands.copy(), boards[:, :0].copy(), empty_deck()
     total = best_cpu_seconds(lambda: matchups.largest_edges(game, hands, boards), tries=5) / deals
-    arguments = class_tables(game), hands, boards, matchups._workspace(game, 9)
-    profiles = best_cpu_seconds(lambda: prepare_all(*arguments), tries=5) / deals
+    arguments = class_tables(game), hands, empty_profiles(game, 9)
+    profiles = best_cpu_seconds(lambda: fill_profiles(*arguments), tries=5) / deals
     decks = (37 if game == OMAHA else 1) * best_cpu_seconds(lambda: weigh_many(deck, 10_000), tries=5) / 10_000
     print_row(game.name, *(f"{1e6 * seconds:.1f}" for seconds in (profiles, decks, total - profiles - decks, total)))
 

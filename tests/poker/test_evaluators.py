@@ -12,7 +12,8 @@ from pipeline.poker.hand_classes import hand_classes
 from pipeline.poker.holdem import rate_holdem
 from pipeline.poker.multisets import multiset_index, rank_mask
 from pipeline.poker.showdowns import rate_deals
-from pipeline.poker.strengths import OFF_SUIT, strength_tables
+from pipeline.poker.standings import standings
+from pipeline.poker.strengths import OFF_SUIT, WEAKEST_FULL_HOUSE, strength_tables
 from tests import naive
 
 DECKS = {
@@ -106,6 +107,21 @@ def test_the_strength_tables_hold_phevaluators_ranks(game):
         flush_rows = multiset_index(np.where(pairs & 3 == suit, pairs >> 2, OFF_SUIT))
         flush = tables.flush[flush_rows, rank_mask(board[board & 3 == suit] >> 2)]
         assert max(*blind, *flush) == 7463 - evaluate(*board.tolist(), *hand.tolist())
+
+
+@pytest.mark.parametrize("game", [HOLDEM, OMAHA], ids=lambda game: game.name)
+def test_standings_order_hands_as_strengths_do(game):
+    """In every column of a table, and between the tables by the band of categories that an entry lies in."""
+    bands = []
+    for strengths, places in zip(strength_tables(game), standings(game), strict=True):
+        order = strengths.argsort(axis=0)
+        steps = [np.diff(np.take_along_axis(table, order, axis=0).astype(int), axis=0) for table in (strengths, places)]
+        np.testing.assert_array_equal(*np.sign(steps))
+        np.testing.assert_array_equal(strengths == 0, places == 0)
+        for in_band in ((strengths > 0) & (strengths < WEAKEST_FULL_HOUSE), strengths >= WEAKEST_FULL_HOUSE):
+            bands.append([(table[in_band].min(), table[in_band].max()) for table in (strengths, places)])
+    for limits in np.transpose(sorted(bands), (1, 0, 2)):
+        assert (np.diff(limits.ravel()) > 0).all()
 
 
 @pytest.mark.parametrize(("game", "count"), [(HOLDEM, 169), (OMAHA, 16_432)], ids=["holdem", "omaha"])

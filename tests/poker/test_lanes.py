@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from pipeline.poker import lanes
-from pipeline.poker.lanes import LANES, convert, load, maximum, minimum, store, where
+from pipeline.poker.lanes import BYTE_LANES, LANES, convert, load, maximum, minimum, store, where
 
 
 def each_operator(a, b, where, maximum, minimum):
@@ -63,3 +63,18 @@ def test_conversions_and_reductions():
 
 def test_aligned_zeros_start_on_a_cache_line():
     assert {lanes.aligned_zeros((3, size), np.uint16).ctypes.data % 64 for size in range(1, 30)} == {0}
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_a_clamped_difference_stops_at_the_limits(dtype):
+    @numba.njit
+    def run(left, right, out):
+        for first in range(0, len(out), BYTE_LANES):
+            difference = lanes.clamped_difference(load(left, first, BYTE_LANES), load(right, first, BYTE_LANES))
+            store(out, first, difference + lanes.zeros(BYTE_LANES, dtype))
+
+    limits = np.iinfo(dtype)
+    left, right = np.indices((256, 256)).reshape(2, -1).astype(dtype)
+    out = np.zeros_like(left)
+    run(left, right, out)
+    np.testing.assert_array_equal(out, np.clip(left.astype(int) - right, limits.min, limits.max))
