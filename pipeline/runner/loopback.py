@@ -99,6 +99,7 @@ def _bare_head() -> Iterator[None]:
         # Even with no dashboard, its process would start, to collect usage statistics.
         patch("ray._private.node.Node.start_api_server"),
         patch("ray._private.node.Node.start_monitor"),  # the autoscaler
+        patch("ray._private.node.Node.start_log_monitor"),  # it polls the workers' logs, which nothing reads
         # Told that the dashboard's packages are missing, the node's agent leaves out its metrics.
         patch("ray._private.utils.get_dashboard_dependency_error", return_value=ImportError()),
         # Ray read this switch when it was first imported, which a notebook may have done long ago.
