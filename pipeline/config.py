@@ -4,7 +4,6 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from pipeline.errors import InputError
@@ -13,7 +12,7 @@ from pipeline.settings import Settings
 from pipeline.store.folder import is_uri
 from pipeline.studies import STUDIES
 from pipeline.study import Job
-from pipeline.text_files import decode, read_bytes
+from pipeline.text_files import decode, read_bytes, typed_path
 
 MAX_JOB_BYTES = 1_000_000
 
@@ -34,7 +33,7 @@ def read_job(source: str | os.PathLike[str] | Mapping[str, Any]) -> Job:
         return parse_job(source, "job")
     if is_uri(os.fspath(source)):
         raise InputError(f"the job file {redact(os.fspath(source))} is a URI. Give a path on this machine.")
-    path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = typed_path(source)
     data = read_bytes(path, "job file", MAX_JOB_BYTES, "A job is a few lines of TOML; check the path.")
     try:
         return parse_job(_parse_toml(decode(data)), path.stem)

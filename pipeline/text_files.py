@@ -1,10 +1,16 @@
 """Text files as editors and spreadsheets really save them."""
 
 import codecs
+import os
 from pathlib import Path
 
 from pipeline.errors import InputError
 from pipeline.messages import rough_size
+
+
+def typed_path(path: str | os.PathLike[str]) -> Path:
+    """With a leading ~ expanded, as a shell would have done."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
 def read_bytes(path: Path, what: str, most_bytes: int, mend_if_large: str) -> bytes:

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 
 from pipeline.errors import InputError
 from pipeline.messages import tell
-from pipeline.text_files import decode, read_bytes
+from pipeline.text_files import decode, read_bytes, typed_path
 
 MAX_BYTES = 500_000_000
 MAX_ROWS = 2_000_000
@@ -50,7 +50,7 @@ def read_rows(log: str | os.PathLike[str] | pd.DataFrame) -> Rows:
         return _frame_rows(log.reset_index([name for name in log.index.names if name in COLUMNS and name not in log]))
     if not isinstance(log, str | os.PathLike):
         raise InputError(f"the log is a {type(log).__name__}. Give a path or a pandas DataFrame.")
-    path = Path(os.path.expanduser(log))  # noqa: PTH111
+    path = typed_path(log)
     data = read_bytes(path, "log", MAX_BYTES, _SPLIT_MEND)
     for signature, what in _NOT_A_LOG.items():
         if data.startswith(signature):

@@ -21,9 +21,8 @@ from numpy.typing import DTypeLike, NDArray
 LANES = 32  # 16-bit values in a 512-bit register
 BYTE_LANES = 2 * LANES
 
-# For annotations: these exist only inside compiled code.
+# For annotations: it exists only inside compiled code.
 Vector: TypeAlias = Any
-Mask: TypeAlias = Any
 
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:

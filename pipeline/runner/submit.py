@@ -20,7 +20,7 @@ from pipeline.runner.cluster import REACH_SECONDS, TOKEN_MEND, shipped_package
 from pipeline.runner.loopback import environment
 from pipeline.store.folder import is_uri
 from pipeline.study import Job
-from pipeline.text_files import decode, read_bytes
+from pipeline.text_files import decode, read_bytes, typed_path
 
 NODE_PACKAGES = ("numba", "numpy", "pandas", "psutil", "pyarrow", "rich", "scipy", "typer")  # besides Ray
 REQUEST_SECONDS = 30
@@ -46,7 +46,8 @@ def runtime_environment(file: str | None, install: bool) -> dict[str, Any]:
     settings: Any = {}
     if file:
         try:
-            settings = yaml.safe_load(decode(read_bytes(Path(file), "runtime environment", 10**6, "Check the path.")))
+            data = read_bytes(typed_path(file), "runtime environment", 10**6, "Check the path.")
+            settings = yaml.safe_load(decode(data))
         except yaml.YAMLError as error:
             # YAML's own message quotes the line, which may hold a credential.
             line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1

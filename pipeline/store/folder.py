@@ -13,6 +13,7 @@ from pyarrow import fs
 
 from pipeline.errors import DealsimError, InputError
 from pipeline.messages import redact, remember_secrets
+from pipeline.text_files import typed_path
 
 WORK = "_work"  # everything that belongs to an unfinished run
 PARTIAL = f"{WORK}/partial"  # files that are still being written
@@ -54,7 +55,7 @@ class Folder:
             self.root = self.root.rstrip("/")
         else:
             self.files = fs.LocalFileSystem()
-            self.root = str(Path(os.path.expanduser(location)).absolute())  # noqa: PTH111
+            self.root = str(typed_path(location).absolute())
         self.is_local = isinstance(self.files, fs.LocalFileSystem)
         # On an object store there are no folders to make, and an object appears only when it is whole.
         self._has_folders = self.files.type_name not in ("s3", "gcs")

@@ -1,6 +1,5 @@
 """`dealsim report`: one HTML file with a section for each kind of result, and everything it needs inside."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from pipeline.report.html.page import render_page
 from pipeline.store.folder import is_uri
 from pipeline.store.manifest import REPORT, is_report
 from pipeline.store.results import Results
+from pipeline.text_files import typed_path
 
 _BY_TABLE = {
     "edge_summary": edge_section,
@@ -74,7 +74,7 @@ def _report_path(results: Results, to: str | None) -> Path:
 def _local_path(text: str, option: str) -> Path:
     if is_uri(text):
         raise InputError(f"{option} must be on this machine. Give a path, not a URI.")
-    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111
+    return typed_path(text).absolute()
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from pipeline.messages import counted
 from pipeline.report.html.model import Chart, Group, Panels, Section, Table
 from pipeline.report.html.style import COLOURS, category, marker, number
-from pipeline.report.wording import SUSPECT_HEADERS, evidence, flag_meaning, suspect_rows, untested_note
+from pipeline.report.suspects import SUSPECT_HEADERS, evidence, flag_meaning, log_size, suspect_rows, untested_note
 from pipeline.store.results import Results
 
 LISTED_ACCOUNTS = 50
@@ -18,7 +18,7 @@ _LINE_POINTS = 400
 def audit_section(results: Results) -> Section:
     accounts = results.frame("audit_accounts")
     first, flagged = accounts.iloc[0], int(accounts["flagged"].sum())
-    sample = f"{counted(len(accounts), 'account')} with {counted(int(accounts['offers'].sum()), 'offer')}"
+    sample = log_size(accounts)
     lead = (
         f"Of {sample}, {flagged:,} {'is' if flagged == 1 else 'are'} flagged at alpha {first['alpha']:g}. The "
         f"strongest evidence is {evidence(first['peak_log10_evidence'])}, against “{first['account']}”; "

@@ -5,9 +5,10 @@ import math
 import pandas as pd
 
 from pipeline.messages import counted
+from pipeline.report.formats import cell_title, money, percent
 from pipeline.report.html.model import Chart, Group, Panels, Section, Spec, Table, cell_controls
 from pipeline.report.html.style import COLOURS, INK, category, number
-from pipeline.report.wording import BANKROLL_COLUMNS, BANKROLL_NOTE, cell_title, money, percent, scenario_rows
+from pipeline.report.scenarios import BANKROLL_COLUMNS, BANKROLL_NOTE, capped_note, scenario_rows
 from pipeline.store.results import Results
 
 DRAWN_PATHS = 3
@@ -39,8 +40,8 @@ def bankroll_section(results: Results) -> Section:
         Panels("The figures", "table", _CELL, tables, BANKROLL_NOTE),
     ]
     lead = _lead(summary[(summary["game"] == controls[0].value) & (summary["players"] == controls[1].value)])
-    if capped := summary["capped_paths"].sum():
-        lead += f" {counted(capped, 'path')} stopped at a stack of 1e100, so their profit is a floor."
+    if note := capped_note(summary):
+        lead += f" {note}"
     sample = f"{counted(paths, 'path')} of {counted(hands, 'hand')} a table size"
     return Section("bankroll", "What colluders take", lead, [Group(controls, items)], sample)
 

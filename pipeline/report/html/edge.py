@@ -8,9 +8,9 @@ import pandas as pd
 from pipeline.messages import counted
 from pipeline.poker.cash_out import Terms, break_even_edge
 from pipeline.poker.games import GAMES, STREETS
+from pipeline.report.formats import percent
 from pipeline.report.html.model import Chart, Group, Panels, Section, cell_controls, word_control
 from pipeline.report.html.style import COLOURS, PERCENT_AXIS, category, marker, number, players_axis
-from pipeline.report.wording import percent
 from pipeline.store.results import Results
 
 BREAK_EVEN = break_even_edge(Terms(), public_equity=0.5)

@@ -4,8 +4,9 @@ import pandas as pd
 from rich.console import Console
 
 from pipeline.messages import counted
+from pipeline.report.formats import cell_title
+from pipeline.report.scenarios import BANKROLL_COLUMNS, BANKROLL_NOTE, capped_note, scenario_rows
 from pipeline.report.terminal.console import print_heading, print_note, print_table
-from pipeline.report.wording import BANKROLL_COLUMNS, BANKROLL_NOTE, cell_title, scenario_rows
 
 
 def print_bankroll(console: Console, summary: pd.DataFrame) -> None:
@@ -17,6 +18,6 @@ def print_bankroll(console: Console, summary: pd.DataFrame) -> None:
         for columns in (headers[:6], headers[6:]):  # two tables, to fit 80 columns
             print_table(console, ["scenario", *columns], scenario_rows(scenarios, columns))
             console.print()
-        if capped := scenarios["capped_paths"].sum():
-            console.print(f"{counted(capped, 'path')} stopped at a stack of 1e100, so their profit is a floor.\n")
+        if note := capped_note(scenarios):
+            print_note(console, note)
     print_note(console, BANKROLL_NOTE)

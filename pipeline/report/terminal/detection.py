@@ -1,21 +1,11 @@
-"""The detection study and the audit in the terminal."""
+"""The detection study in the terminal."""
 
 import pandas as pd
 from rich.console import Console
 
 from pipeline.messages import counted
-from pipeline.report.terminal.console import print_heading, print_note, print_table
-from pipeline.report.wording import (
-    SUSPECT_HEADERS,
-    cell_title,
-    flag_meaning,
-    money,
-    percent,
-    suspect_rows,
-    untested_note,
-)
-
-LISTED_ACCOUNTS = 10
+from pipeline.report.formats import cell_title, money, percent
+from pipeline.report.terminal.console import print_heading, print_table
 
 
 def print_detection(console: Console, summary: pd.DataFrame) -> None:
@@ -36,16 +26,3 @@ def print_detection(console: Console, summary: pd.DataFrame) -> None:
         "`rank` is the audit's test; `uncorrected` lacks its allowance for weak folds.\n"
         "Offers and gain (big blinds) are medians, up to the rank test's flag.\n"
     )
-
-
-def print_audit(console: Console, accounts: pd.DataFrame) -> None:
-    flagged, alpha, fdr = int(accounts["flagged"].sum()), accounts["alpha"].iloc[0], accounts["fdr"].iloc[0]
-    size = f"{counted(len(accounts), 'account')} with {counted(int(accounts['offers'].sum()), 'offer')}"
-    print_heading(console, f"Flagged at alpha {alpha:g}: {flagged:,} of {size}. The most suspect:")
-    print_table(console, SUSPECT_HEADERS, suspect_rows(accounts.head(LISTED_ACCOUNTS)), labels=3)
-    if flagged > LISTED_ACCOUNTS:
-        console.print(f"The table audit_accounts has the other {flagged - LISTED_ACCOUNTS:,} that are flagged.")
-    console.print()
-    if note := untested_note(accounts):
-        print_note(console, note)
-    print_note(console, flag_meaning(len(accounts), alpha, fdr))

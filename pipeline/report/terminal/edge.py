@@ -5,8 +5,8 @@ from rich.console import Console
 
 from pipeline.messages import counted
 from pipeline.poker.games import GAMES
+from pipeline.report.formats import percent
 from pipeline.report.terminal.console import print_heading, print_table
-from pipeline.report.wording import percent
 
 
 def print_edge(console: Console, summary: pd.DataFrame) -> None:

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from pipeline.messages import counted
 from pipeline.report import agreement
+from pipeline.report.formats import cell_title, percent
 from pipeline.report.terminal.console import print_heading, print_note, print_table
-from pipeline.report.wording import cell_title, percent
 
 LISTED_HANDS = 8
 _GRID = 13

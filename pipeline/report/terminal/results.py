@@ -2,9 +2,10 @@
 
 from pipeline.messages import counted
 from pipeline.report.agreement import z_scores
+from pipeline.report.terminal.audit import print_audit
 from pipeline.report.terminal.bankroll import print_bankroll
 from pipeline.report.terminal.console import open_console
-from pipeline.report.terminal.detection import print_audit, print_detection
+from pipeline.report.terminal.detection import print_detection
 from pipeline.report.terminal.edge import print_edge
 from pipeline.report.terminal.hands import print_agreement, print_exact_hands, print_starting_hands
 from pipeline.store.results import Results

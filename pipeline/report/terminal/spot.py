@@ -3,8 +3,8 @@
 from pipeline.messages import counted
 from pipeline.poker.all_in import SpotEquity
 from pipeline.poker.games import GAMES
+from pipeline.report.formats import percent
 from pipeline.report.terminal.console import open_console, print_heading, print_table
-from pipeline.report.wording import percent
 
 
 def print_spot(spot: SpotEquity) -> None:

@@ -1,0 +1,48 @@
+"""The `dealsim` command: it parses and prints. Imports wait until a command needs them."""
+
+import io
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from pipeline.cli.compute import audit, equity, run
+from pipeline.cli.remote import logs, status, stop, submit
+from pipeline.cli.views import report, show
+from pipeline.errors import DealsimError
+from pipeline.messages import tell
+from pipeline.version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for _command in (run, submit, status, logs, stop, show, report, equity, audit):
+    app.command()(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dealsim {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A distributed batch poker simulator."""
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+    try:
+        sys.exit(app(prog_name="dealsim", standalone_mode=False) or 0)
+    except typer.TyperException as error:  # a usage error, which may quote a URI with credentials in it
+        usage = io.StringIO()
+        error.show(usage)  # type: ignore[attr-defined]
+        tell(usage.getvalue().rstrip())
+        sys.exit(error.exit_code)
+    except DealsimError as error:
+        tell(f"Error: {error}")
+        sys.exit(error.exit_status)

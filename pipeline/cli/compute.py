@@ -1,0 +1,81 @@
+"""Commands that compute, from this process."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from pipeline import api
+from pipeline.cli.options import JobFile, Overwrite, RayAddress, Workers
+from pipeline.messages import redact
+
+
+def run(
+    job: JobFile,
+    output: Annotated[
+        str | None, typer.Option(metavar="DIR|URI", help="Where to write, instead of the job's own output.")
+    ] = None,
+    workers: Workers = None,
+    address: RayAddress = None,
+    overwrite: Overwrite = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the plan and its cost; run nothing.")] = False,
+) -> None:
+    """Run a job, or resume it, and print where its results are."""
+    if dry_run:
+        from pipeline.report.terminal.plan import print_plan
+
+        api.checked_workers(workers, address)
+        print_plan(api.resolve_job(job, output))
+    else:
+        print(redact(str(api.run(job, output, workers=workers, address=address, overwrite=overwrite))))
+
+
+def equity(
+    hands: Annotated[list[str], typer.Argument(metavar="HAND HAND...", help="Two cards each, or four for Omaha.")],
+    board: Annotated[list[str] | None, typer.Option(metavar="CARDS", help="The 3, 4 or 5 cards that are out.")] = None,
+    dead: Annotated[list[str] | None, typer.Option(metavar="CARDS", help="Folded cards; repeatable.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Exact wins, ties and equity of known hands."""
+    spot = api.equity(hands, board or [], dead or [])
+    if as_json:
+        print(json.dumps(spot, indent=2))
+    else:
+        from pipeline.report.terminal.spot import print_spot
+
+        print_spot(spot)
+
+
+def audit(
+    log: Annotated[str, typer.Argument(metavar="LOG", help="Cash-out offers in time order: CSV, TSV or Parquet.")],
+    output: Annotated[str, typer.Option(metavar="DIR|URI", help="Where to write the tables.")],
+    alpha: Annotated[
+        float, typer.Option(metavar="A", help="The chance that an honest account is ever flagged.")
+    ] = 0.001,
+    fdr: Annotated[float, typer.Option(metavar="Q", help="The false-discovery rate over the whole log.")] = 0.05,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="List bad rows and go on without them.")
+    ] = False,
+    decimal: Annotated[
+        str | None, typer.Option(metavar="point|comma", help="The decimal mark of pots, where the log leaves it open.")
+    ] = None,
+    workers: Workers = None,
+    address: RayAddress = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Find accounts that cash out as if they saw the folded cards."""
+    from pipeline.report.terminal.results import print_results
+    from pipeline.store.results import Results
+
+    api.audit(
+        log,
+        output,
+        alpha=alpha,
+        fdr=fdr,
+        skip_bad_rows=skip_bad_rows,
+        decimal=decimal,
+        workers=workers,
+        address=address,
+        overwrite=overwrite,
+    )
+    print_results(Results(output))

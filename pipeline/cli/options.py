@@ -1,0 +1,10 @@
+"""Arguments and options that commands of different kinds share."""
+
+from typing import Annotated
+
+import typer
+
+JobFile = Annotated[str, typer.Argument(metavar="JOB.toml", help="The job file.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the results that the output holds.")]
+RayAddress = Annotated[str | None, typer.Option(metavar="RAY", help="Drive this Ray cluster, not a private one.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", help="Shards to run at once. Default: one per core.")]
