@@ -11,7 +11,7 @@ from pipeline.poker.dealing import deal_tables
 from pipeline.poker.games import GAMES
 from tests.benchmarks.timing import best_cpu_seconds, print_row, run_timings, start_up_seconds
 
-DEALS = {"holdem": {6: 200_000, 9: 150_000, 10: 100_000}, "omaha": {6: 70_000, 9: 40_000, 10: 30_000}}
+DEALS = {"holdem": {6: 300_000, 9: 200_000, 10: 150_000}, "omaha": {6: 100_000, 9: 50_000, 10: 40_000}}
 PEERS = {
     "holdem": ("OMPEval", 5, lambda pair, dead: ompeval.equity(pair, dead=dead)),
     "omaha": ("poker-equity", 1, lambda pair, dead: poker_equity.exact_from_text("omaha", pair, dead=dead)),

@@ -43,17 +43,17 @@ def print_start_up(folder):
 
 
 def print_scaling():
-    keys = {"players": 6, "deals": 8_000_000_000}  # twenty whole shards
-    start_up = {workers: start_up_seconds("starting_hands", keys, {"deals": 1}, workers) for workers in (1, 2)}
-    runs = [(workers, run_timings({"starting_hands": keys}, workers)) for workers in (1, 2, 1, 2)]
-    one, two = (
-        min((run for count, run in runs if count == workers), key=lambda run: run["simulate_seconds"])
-        for workers in (1, 2)
-    )
-    speed_up = (one["simulate_seconds"] - start_up[1]) / (two["simulate_seconds"] - start_up[2])
-    print(f"two workers against one: {speed_up:.2f}x")
-    # Above 1, the cores slowed each other, or others on the machine did: no runner can win that back.
-    print(f"CPU time of the same shards on two workers against one: {two['cpu_seconds'] / one['cpu_seconds']:.2f}x")
+    """In the order 1, 2, 2, 1, so that a machine that speeds up or slows down favours neither."""
+    keys = {"players": 6, "deals": 16_000_000_000}  # forty whole shards; the main job has 94
+    start_up = start_up_seconds("starting_hands", keys, {"deals": 1})
+    wall, cpu = {1: 0.0, 2: 0.0}, {1: 0.0, 2: 0.0}
+    for workers in (1, 2, 2, 1):
+        timings = run_timings({"starting_hands": keys}, workers)
+        wall[workers] += timings["simulate_seconds"] - start_up
+        cpu[workers] += timings["cpu_seconds"]
+    print(f"two workers against one: {wall[1] / wall[2]:.2f}x")
+    # Away from 1, the cores slowed each other or the machine's pace changed, which no runner can help.
+    print(f"CPU time of the same shards on two workers against one: {cpu[2] / cpu[1]:.2f}x")
 
 
 def print_feeding(folder):
@@ -61,6 +61,7 @@ def print_feeding(folder):
     jobs = [
         ("starting_hands", "holdem", 6),
         ("starting_hands", "omaha", 6),
+        ("edge", "holdem", 3),
         ("edge", "holdem", 9),
         ("edge", "omaha", 9),
     ]

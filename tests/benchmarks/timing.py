@@ -28,11 +28,9 @@ def run_timings(job, workers=1):
         return json.loads(Path(folder, "out", "manifest.json").read_text())["timings"]
 
 
-def start_up_seconds(study, keys, tiny, workers=1):
+def start_up_seconds(study, keys, tiny):
     """Of the time that shards are in flight, the part that goes on loading kernels and building tables."""
-    return min(
-        run_timings({study: keys | tiny}, workers)["simulate_seconds"] for _ in range(2)
-    )  # the first may compile
+    return min(run_timings({study: keys | tiny})["simulate_seconds"] for _ in range(2))  # the first may compile
 
 
 def print_row(*cells):
