@@ -11,7 +11,6 @@ import pytest
 import pipeline
 from pipeline.auditing.scoring import Audit
 from pipeline.config import read_job
-from pipeline.report.html import page
 from pipeline.studies import STUDIES
 from pipeline.studies.bankroll.scenario import Scenario
 from tests.helpers import ROOT
@@ -38,8 +37,7 @@ def checkout(simulate, tmp_path_factory):
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
-def test_commands_and_snippets_run(path, checkout, command, shards_run, monkeypatch):
-    monkeypatch.setattr(page.vl_convert, "javascript_bundle", lambda: "")
+def test_commands_and_snippets_run(path, checkout, command, shards_run):
     with contextlib.chdir(checkout):
         for block in blocks(path, "toml"):
             read_job(tomllib.loads(block))

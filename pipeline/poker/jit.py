@@ -5,10 +5,8 @@ digest of every file in this package.
 """
 
 import hashlib
-import os
 import platform
-import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -18,6 +16,7 @@ import numba
 from numba.core.caching import InTreeCacheLocator
 
 from pipeline.source import source_digest
+from pipeline.user_cache import writable_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -50,16 +49,8 @@ class CacheLocator(InTreeCacheLocator):
 
 @cache
 def cache_folder() -> Path | None:
-    """The first writable place for this source and this CPU, or None to compile in every process."""
-    name = f"{source_digest('poker/*.py')}-{_target_digest()}"
-    for root in _cache_roots():
-        try:
-            (root / name).mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=root / name).close()
-        except OSError:
-            continue
-        return root / name
-    return None
+    """For this source and this CPU, or None to compile in every process."""
+    return writable_cache(f"{source_digest('poker/*.py')}-{_target_digest()}")
 
 
 def _target_digest() -> str:
@@ -72,23 +63,3 @@ def _target_digest() -> str:
         numba.config.BOUNDSCHECK,
     )
     return hashlib.sha256(repr(target).encode()).hexdigest()[:8]
-
-
-def _cache_roots() -> Iterator[Path]:
-    for variable in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME"):
-        if os.environ.get(variable):
-            yield Path(os.environ[variable], "dealsim")
-    try:
-        home = Path.home()
-    except RuntimeError:
-        pass
-    else:
-        yield home / ".cache" / "dealsim"
-    try:
-        spare = Path(tempfile.gettempdir(), f"dealsim-cache-{os.getuid()}")
-        spare.mkdir(mode=0o700, exist_ok=True)
-        # The cache holds code, so a folder that someone else planted is never read.
-        if spare.lstat().st_uid == os.getuid():
-            yield spare
-    except OSError:
-        return

@@ -45,6 +45,7 @@ class Results:
             warnings.warn(f"a newer run in {folder.label} is unfinished; these are the earlier results.", stacklevel=3)
         self.manifest = manifest
         self._all_tables = list(dict.fromkeys(name.partition("/")[0] for name in manifest["files"]))
+        self._sound: set[str] = set()
         self._files: dict[str, list[str]] = {}
         game = game and game_named(game)
         for place in filter(None, map(DATA_FILE.fullmatch, manifest["files"])):
@@ -75,13 +76,16 @@ class Results:
         return sum(self.manifest["files"][name]["rows"] for name in self._files.get(table, []))
 
     def verify(self) -> None:
+        """Check the files that have not been read."""
         for name in self.manifest["files"]:
-            self._checked_bytes(name)
+            if name not in self._sound:
+                self._checked_bytes(name)
 
     def _checked_bytes(self, name: str) -> bytes | None:
         data = self.folder.read(name)
         if fault := damage(data, self.manifest["files"][name]):
             raise InputError(f"{name} in {self.folder.label} {fault}. Restore it, or run the same job again.")
+        self._sound.add(name)
         return data
 
     def _read(self, name: str) -> pa.Table:

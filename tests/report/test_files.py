@@ -5,17 +5,9 @@ import shutil
 from xml.etree import ElementTree
 
 import pandas as pd
-import pytest
 
 import pipeline
-from pipeline.report.html import page
 from tests.helpers import ROOT
-
-
-@pytest.fixture(autouse=True)
-def no_chart_library(monkeypatch):
-    """Bundling it takes a second, and only the browser tests need it."""
-    monkeypatch.setattr(page.vl_convert, "javascript_bundle", lambda: "")
 
 
 def test_the_report_goes_into_the_output_and_replaces_only_itself(command, awkward, tmp_path):

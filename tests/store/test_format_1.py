@@ -7,7 +7,6 @@ import pytest
 
 import pipeline
 from pipeline.auditing.scoring import Audit
-from pipeline.report.html import page
 from pipeline.studies import STUDIES
 from tests.helpers import FORMAT_1
 
@@ -30,8 +29,7 @@ def test_every_table_opens_whole_and_is_still_written_with_those_columns(output,
 
 
 @pytest.mark.parametrize("output", ["job", "audit"])
-def test_it_is_shown_and_reported(command, output, tmp_path, monkeypatch):
-    monkeypatch.setattr(page.vl_convert, "javascript_bundle", lambda: "")
+def test_it_is_shown_and_reported(command, output, tmp_path):
     assert command("show", FORMAT_1 / output).status == 0
     assert command("report", FORMAT_1 / output, "--to", tmp_path / "report.html").status == 0
 

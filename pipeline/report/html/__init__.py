@@ -35,8 +35,8 @@ def write_report(results: Results, to: str | None, figures: str | None) -> Path:
         path = _report_path(results, to)
     except OSError as error:
         raise InputError(f"cannot use {error.filename}: {error.strerror}. Choose another file with --to.") from None
-    results.verify()
     sections = list(_sections(results))
+    results.verify()
     _write(path, render_page(sections, results.manifest).encode())
     if folder:
         count = 0

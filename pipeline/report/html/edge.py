@@ -119,9 +119,9 @@ def _most_mispriced(results: Results) -> dict[tuple[Any, ...], list[DrawnDeal]]:
     """A file at a time, as the samples may not fit in memory."""
     largest = []
     for part in results.parts("edge_samples"):
-        edges = part.select(["street", "edge"]).to_pandas().groupby("street")["edge"]
-        places = [place for _, of_street in edges for place in of_street.nlargest(DRAWN_DEALS).index]
-        largest += part.take(np.array(places, int)).to_pylist()
+        edges = part.select(["street", "edge"]).to_pandas(strings_to_categorical=True).groupby("street")["edge"]
+        for _, of_street in edges:
+            largest += [part.slice(place, 1).to_pylist()[0] for place in of_street.nlargest(DRAWN_DEALS).index]
     deals: dict[tuple[Any, ...], list[DrawnDeal]] = {}
     for row in sorted(largest, key=lambda row: -row["edge"]):
         deals.setdefault(tuple(row[key] for key in _CELL), []).append(_drawn(row))

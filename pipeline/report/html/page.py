@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 import pandas as pd
 import tomli_w
-import vl_convert
 from markupsafe import Markup
 
 from pipeline.report.html.model import Chart, Section
 from pipeline.report.html.style import CONFIG
+from pipeline.report.html.vega import vega_script
 from pipeline.store.manifest import REPORT_MARK, Manifest
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -36,7 +36,7 @@ def render_page(sections: Sequence[Section], manifest: Manifest) -> str:
         config=CONFIG,
         generator=Markup(REPORT_MARK),
         style=Markup((_ASSETS / "page.css").read_text("utf-8")),
-        scripts=[Markup(vl_convert.javascript_bundle()), Markup((_ASSETS / "page.js").read_text("utf-8"))],
+        scripts=[Markup(vega_script()), Markup((_ASSETS / "page.js").read_text("utf-8"))],
     )
 
 
