@@ -26,7 +26,7 @@ class Edges(NamedTuple):
     def largest(self) -> "Edges":
         """From [deal, pair] to [deal]. Of equal edges, the pair with the lowest seats."""
         chosen = np.arange(len(self.edge)), self.edge.argmax(axis=1)
-        return Edges(*(column[chosen] for column in self))
+        return Edges._make(column[chosen] for column in self)
 
 
 def largest_edges(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) -> Edges:
