@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pipeline.errors import InputError
 from pipeline.messages import tell
+from pipeline.store.parts import open_parquet
 from pipeline.text_files import decode, read_bytes, typed_path
 
 MAX_BYTES = 500_000_000
@@ -72,7 +72,7 @@ def _check_size(rows: int, name: str) -> None:
 
 def _parquet_rows(path: Path, data: bytes) -> Rows:
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
+        file = open_parquet(data)
         _check_size(file.metadata.num_rows, str(path))
         names = file.schema_arrow.names
         table = file.read([names[place] for place in _column_places(names) if place is not None])

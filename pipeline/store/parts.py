@@ -1,4 +1,4 @@
-"""Rows become Parquet files, in memory and a bounded number at a time."""
+"""Rows become Parquet files, in memory and a bounded number at a time, and are read back."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -20,6 +20,13 @@ def parquet_parts(pieces: Iterable[pa.Table], schema: pa.Schema) -> Iterator[tup
                 writer.write_table(group)
                 rows += len(group)
         yield sink.getvalue().to_pybytes(), rows
+
+
+def open_parquet(data: bytes) -> pq.ParquetFile:
+    """From a copy that Arrow owns. If one of its threads lets go of Python's bytes during exit, the process aborts."""
+    copy = pa.allocate_buffer(len(data))
+    pa.FixedSizeBufferWriter(copy).write(data)
+    return pq.ParquetFile(pa.BufferReader(copy))
 
 
 def _row_groups(pieces: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from pipeline.errors import InputError
 from pipeline.messages import suggestion
@@ -14,6 +13,7 @@ from pipeline.settings import game_named
 from pipeline.store.folder import Folder, StorageError
 from pipeline.store.journal import is_unfinished
 from pipeline.store.manifest import DATA_FILE, MANIFEST, damage, read_manifest
+from pipeline.store.parts import open_parquet
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,15 +81,15 @@ class Results:
             if name not in self._sound:
                 self._checked_bytes(name)
 
-    def _checked_bytes(self, name: str) -> bytes | None:
+    def _checked_bytes(self, name: str) -> bytes:
         data = self.folder.read(name)
         if fault := damage(data, self.manifest["files"][name]):
             raise InputError(f"{name} in {self.folder.label} {fault}. Restore it, or run the same job again.")
         self._sound.add(name)
-        return data
+        return data or b""
 
     def _read(self, name: str) -> pa.Table:
-        rows = pq.ParquetFile(pa.BufferReader(self._checked_bytes(name))).read()
+        rows = open_parquet(self._checked_bytes(name)).read()
         place = DATA_FILE.fullmatch(name)
         if place and place["game"]:
             rows = rows.add_column(0, "game", pa.repeat(place["game"], len(rows)))
