@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pipeline.poker.dealing import BLOCK
 from pipeline.poker.games import BOARD
 from pipeline.poker.jit import inlined, kernel
-from pipeline.poker.lanes import LANES, Vector, convert, load, maximum, minimum, store, where
+from pipeline.poker.lanes import LANES, Vector, convert, load, maximum, minimum, store, where, zeros
 from pipeline.poker.suits import flush_draw, rank_bit
 
 # High card and one pair share category 0: a high card has no making ranks, so any pair beats it.
@@ -22,7 +22,7 @@ def rate_holdem(cards: NDArray[np.uint8], classes: NDArray[np.uint16], strengths
     """Fill classes[seat, deal] and strengths[seat, deal] for a block of deals."""
     for first in range(0, BLOCK, LANES):
         suit, board_suited, board_suited_count = flush_draw(cards, first)
-        nothing = convert(0, np.uint16)
+        nothing = zeros(LANES, np.uint16)
         board_held = (nothing, nothing, nothing, nothing)
         for position in range(BOARD):
             board_held = _hold(board_held, rank_bit(load(cards, (position, first), LANES)))
@@ -63,7 +63,7 @@ def _strength(held: tuple[Vector, ...], suited: Vector, suited_count: Vector) ->
     # Two of seven cards never play. A third pair is those two cards, or one of them and the kicker.
     kickers = _drop_lowest(ranks ^ made)
     kickers = where(three_pairs, kickers, _drop_lowest(kickers))
-    made |= where(lower_pairs != 0, convert(TWO_PAIR, np.uint16), 0)
+    made = where(lower_pairs != 0, TWO_PAIR | made, made)
     made = where(trips != 0, TRIPS | trips, made)
 
     # Seven cards cannot hold a flush as well as a full house or quads, so one straight test serves both.

@@ -225,14 +225,14 @@ def zeros(_typing: Any, count: Any, lane_type: Any) -> Any:
 
 
 @intrinsic
-def convert(_typing: Any, value: Any, lane_type: Any) -> Any:
-    """Each lane as another integer type. A mask gives 0 or 1; a plain integer fills LANES lanes."""
-    target = VectorType(lane_type.instance_type, value.count if isinstance(value, VectorType) else LANES)
+def convert(_typing: Any, vector: Any, lane_type: Any) -> Any:
+    """Each lane as another integer type. A mask gives 0 or 1."""
+    target = VectorType(lane_type.instance_type, vector.count)
 
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return _coerce(builder, values[0], value, target)
+        return _coerce(builder, values[0], vector, target)
 
-    return target(value, lane_type), lower
+    return target(vector, lane_type), lower
 
 
 @intrinsic

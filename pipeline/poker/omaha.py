@@ -22,6 +22,7 @@ from pipeline.poker.lanes import (
     minimum,
     store,
     where,
+    zeros,
 )
 from pipeline.poker.multisets import multiset_count
 from pipeline.poker.pairs import pair_multiset
@@ -92,7 +93,7 @@ def _index_hands(cards: NDArray[np.uint8], first: int, keys: NDArray[np.uint16],
     for seat in range(len(keys)):
         hole = _sorted_four(cards, BOARD + 4 * seat, first)
         pair = 0
-        held = convert(0, np.uint16)
+        held = zeros(LANES, np.uint16)
         for high in range(4):
             held += convert(hole[high] & 3 == suit, np.uint16)
             for low in range(high):
@@ -177,7 +178,7 @@ def _board_multiset(cards: NDArray[np.uint8], first: int) -> Vector:
 def _class_key(hole: tuple[Vector, ...]) -> Vector:
     """The key of `hand_classes.omaha_classes`, from four rising cards."""
     a, b, c, d = hole
-    alone = convert(0, np.uint16)
+    alone = zeros(LANES, np.uint16)
     b_joins = where(b & 3 == a & 3, 1, alone)
     c_joins = where(c & 3 == a & 3, 1, where(c & 3 == b & 3, 2, alone))
     d_joins = where(d & 3 == a & 3, 1, where(d & 3 == b & 3, 2, where(d & 3 == c & 3, 3, alone)))

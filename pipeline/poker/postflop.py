@@ -39,31 +39,26 @@ def empty_runouts(players: int) -> Runouts:
 
 
 @inlined
-def card_bit(card: int) -> int:
-    return _card_bit(np.int64(card))
-
-
-@inlined
 def list_runouts(tables: ClassTables, board: NDArray[np.uint8], runouts: Runouts) -> None:
     out = multiset = suit_counts = 0  # the last has a hex digit for each suit
     for size in range(len(board)):
-        out |= card_bit(board[size])
+        out |= _card_bit(np.int64(board[size]))
         multiset = tables.grown[size, multiset, board[size] >> 2]
         suit_counts += 1 << 4 * (board[size] & 3)
 
     count = 0
     for last in range(DECK):
-        if out & card_bit(last):
+        if out & _card_bit(last):
             continue
         with_last = tables.grown[len(board), multiset, last >> 2], suit_counts + (1 << 4 * (last & 3))
         if len(board) == BOARD - 1:
-            _add_runout(tables, runouts, count, out, card_bit(last), with_last[0], with_last[1])
+            _add_runout(tables, runouts, count, out, _card_bit(last), with_last[0], with_last[1])
             count += 1
             continue
         for other in range(last):
-            if not out & card_bit(other):
+            if not out & _card_bit(other):
                 whole = tables.grown[BOARD - 1, with_last[0], other >> 2], with_last[1] + (1 << 4 * (other & 3))
-                _add_runout(tables, runouts, count, out, card_bit(last) | card_bit(other), whole[0], whole[1])
+                _add_runout(tables, runouts, count, out, _card_bit(last) | _card_bit(other), whole[0], whole[1])
                 count += 1
     while count % LANES:
         runouts.cards[count] = -1

@@ -21,6 +21,7 @@ from pipeline.poker.lanes import (
     maximum,
     store,
     where,
+    zeros,
 )
 from pipeline.poker.omaha import OmahaScratch, OmahaTables, omaha_scratch, omaha_tables, rate_omaha
 
@@ -120,10 +121,10 @@ def _count_block(block: _Block, deals: int, counts: Counts) -> None:
 @inlined
 def _split_pots(block: _Block, first: int, class_count: int) -> None:
     players = len(block.strengths)
-    best = convert(0, np.uint32)
+    best = zeros(LANES, np.uint32)
     for seat in range(players):
         best = maximum(best, load(block.strengths, (seat, first), LANES))
-    winners = convert(0, np.uint32)
+    winners = zeros(LANES, np.uint32)
     for seat in range(players):
         winners += convert(load(block.strengths, (seat, first), LANES) == best, np.uint32)
     row = winners * class_count

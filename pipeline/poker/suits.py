@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from pipeline.poker.games import BOARD
 from pipeline.poker.jit import inlined
-from pipeline.poker.lanes import LANES, Vector, convert, load, where
+from pipeline.poker.lanes import LANES, Vector, convert, load, where, zeros
 
 
 @inlined
@@ -20,14 +20,14 @@ def flush_draw(cards: NDArray[np.uint8], first: int) -> tuple[Vector, Vector, Ve
     A suit with three of five cards holds the majority of each of its two bits. Where no suit has three,
     the vote gives some suit with fewer, which makes no flush either.
     """
-    low_votes = high_votes = convert(0, np.uint16)
+    low_votes = high_votes = zeros(LANES, np.uint16)
     for position in range(BOARD):
         card = convert(load(cards, (position, first), LANES), np.uint16)
         low_votes += card & 1
         high_votes += card & 2
     suit = convert(low_votes >= 3, np.uint16) | convert(high_votes >= 6, np.uint16) << 1
 
-    ranks = count = convert(0, np.uint16)
+    ranks = count = zeros(LANES, np.uint16)
     for position in range(BOARD):
         card = convert(load(cards, (position, first), LANES), np.uint16)
         ranks |= where(card & 3 == suit, rank_bit(card), 0)
