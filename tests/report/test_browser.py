@@ -201,4 +201,6 @@ def test_the_smallest_output_gets_a_page(open_report, simulate):
     with open_report(output) as page:
         choose(page, "holdem-heat-map", measure="tie_rate", spacing="log")
         assert page.locator(".chart > svg").count() == page.locator(".chart").count()
+        labels = page.locator("#bankroll-fans .role-axis-label text:not([opacity='0'])").all_text_contents()
+        assert sorted(labels) == ["0", "0", "1", "1"]  # one hand and no profit: both axes run from 0 to 1
         assert not re.search(r"\b(nan|NaN|undefined|null)\b", page.locator("main").inner_text())

@@ -43,3 +43,9 @@ def test_show_names_what_is_missing(small_run, command, tmp_path):
 
 def test_users_text_cannot_steer_the_terminal():
     assert printable("é\x1b[2J\n") == "é\\x1b[2J\\n"
+
+
+def test_a_tiny_sample_is_not_shown_as_certain(command, simulate):
+    shown = command("show", simulate(starting_hands={"players": 2, "deals": 1})).out
+    assert "at most 0" not in shown
+    assert "whose errors mean little" in shown

@@ -63,8 +63,15 @@ def _money_axis(rows: pd.DataFrame, columns: list[str]) -> Spec:
     largest = rows[columns].abs().max(axis=1).groupby(rows["game"] + rows["players"].astype(str)).max()
     ticks = {"expr": f"{ {cell: _money_ticks(amount) for cell, amount in largest.items()} }[game + players]"}
     label = "abs(datum.value) < 1e9 ? format(datum.value, '~s') : format(datum.value, '.0e')"
+    # Where no hand was played, the axis still needs a length.
+    least_span = {"unionWith": [0, 1]}
     return {
-        "scale": {"type": "symlog", "constant": min(max(largest.min() / 100, 1), 300), "nice": False},
+        "scale": {
+            "type": "symlog",
+            "constant": min(max(largest.min() / 100, 1), 300),
+            "nice": False,
+            "domain": least_span,
+        },
         "axis": {"values": ticks, "tickCount": 50, "labelExpr": label, "labelOverlap": "greedy"},
     }
 
@@ -145,7 +152,11 @@ def _fans(rows: pd.DataFrame) -> Chart:
     spec = {
         "facet": category("scenario", sort={"field": "order", "op": "min"}, header={"labelLimit": 200}),
         "spec": {
-            "encoding": {"x": number("hand", "Hands", axis={"tickCount": 4, "grid": False, "format": ",d"})},
+            "encoding": {
+                "x": number(
+                    "hand", "Hands", axis={"tickCount": min(int(rows["hand"].max()), 4), "grid": False, "format": ",d"}
+                )
+            },
             "layer": bands + lines,
         },
     }

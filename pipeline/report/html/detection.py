@@ -95,7 +95,10 @@ def _false_alarms(summary: pd.DataFrame) -> Chart:
         policy=honest["policy"].str.removesuffix("_weak_folds").str.replace("_", " ")
     )
     test = category("test", scale={"domain": list(TESTS.values())})
-    ticks = {"values": [0, *(10.0**power for power in range(-4, 1) if 10.0**power >= alpha / 2)], **PERCENT_AXIS}
+    ticks = {
+        "values": [0, *(10.0**power for power in range(-4, 1) if 10.0**power >= min(alpha / 2, 0.1))],
+        **PERCENT_AXIS,
+    }
     scale = {"type": "symlog", "constant": alpha / 2, "nice": False}
     title = "Honest accounts flagged"
     dots = {

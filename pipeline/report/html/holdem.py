@@ -127,9 +127,8 @@ def _heat_map(name: str, hands: pd.DataFrame, is_exact: bool) -> Chart:
     }
     note = "Pairs lie on the diagonal, suited hands above it and offsuit hands below. Hover or tap for the details."
     spec = {"transform": transform, "layer": [extremes, view]}
-    return Chart(
-        f"{name}-heat-map", "Every starting hand", spec, hands, note, None, figure_per=["players"], picks_own_rows=True
-    )
+    title = "Every starting hand" + (", exact" if is_exact else "")
+    return Chart(f"{name}-heat-map", title, spec, hands, note, None, figure_per=["players"], picks_own_rows=True)
 
 
 def _suited_worth(name: str, hands: pd.DataFrame) -> Chart:

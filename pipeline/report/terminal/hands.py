@@ -14,6 +14,7 @@ from pipeline.report.terminal.console import print_heading, print_note, print_ta
 
 LISTED_HANDS = 8
 _GRID = 13
+_TRUSTED_SEATS = 30
 _WIDE_CELL = 9  # a hand and its value side by side
 # Blue, pale, orange: told apart by colour-blind readers too, and light enough for black text.
 _COLOURS = np.array([(84, 150, 208), (244, 244, 238), (238, 134, 52)])
@@ -25,10 +26,13 @@ def print_starting_hands(console: Console, table: pd.DataFrame) -> None:
         if game == "holdem":
             print_heading(console, f"{cell_title(game, players)}: equity in %, from {deals}")
             _print_grid(console, hands, players)
-            console.print(f"Standard errors are at most {100 * hands['equity_se'].max():.2g} points.")
+            if largest_error := hands["equity_se"].max():
+                console.print(f"Standard errors are at most {100 * largest_error:.2g} points.")
         else:
             print_heading(console, f"{cell_title(game, players)}: best and worst hands, from {deals}")
             _print_extremes(console, hands)
+        if rare := int(hands["dealt"].between(1, _TRUSTED_SEATS - 1).sum()):
+            console.print(f"Dealt under {_TRUSTED_SEATS} times: {counted(rare, 'hand')}, whose errors mean little.")
         if never_dealt := int((hands["dealt"] == 0).sum()):
             console.print(f"Never dealt: {never_dealt:,} of {len(hands):,} hands. Raise `deals` to see them.")
         console.print()
