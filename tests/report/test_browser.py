@@ -19,6 +19,12 @@ CELLS = """chart => [...chart.querySelectorAll('.mark-rect.role-mark path')].fil
 LABELS = """chart => [...chart.querySelectorAll('.mark-text.role-mark text')]
     .map(t => [t.textContent, t.getAttribute('fill')])"""
 
+CLIPPED_CHARTS = """() => [...document.querySelectorAll('.chart')].filter(chart => {
+    const [frame, drawn] = ['svg', 'svg > g'].map(part => chart.querySelector(part).getBoundingClientRect());
+    const spill = Math.max(frame.left - drawn.left, drawn.right - frame.right, frame.right - innerWidth);
+    return drawn.width < frame.width / 5 || spill > 12;
+}).map(chart => chart.id)"""
+
 
 @pytest.fixture(scope="module")
 def open_report(tmp_path_factory):
@@ -40,6 +46,7 @@ def open_report(tmp_path_factory):
             page.on("request", lambda request: requests.append(request.url))
             page.goto(reports[output].as_uri())
             yield settled(page)
+            assert page.evaluate(CLIPPED_CHARTS) == []
             page.close()
             assert (trouble, requests) == ([], [reports[output].as_uri()])
 

@@ -63,15 +63,8 @@ def _money_axis(rows: pd.DataFrame, columns: list[str]) -> Spec:
     largest = rows[columns].abs().max(axis=1).groupby(rows["game"] + rows["players"].astype(str)).max()
     ticks = {"expr": f"{ {cell: _money_ticks(amount) for cell, amount in largest.items()} }[game + players]"}
     label = "abs(datum.value) < 1e9 ? format(datum.value, '~s') : format(datum.value, '.0e')"
-    # Where no hand was played, the axis still needs a length.
-    least_span = {"unionWith": [0, 1]}
     return {
-        "scale": {
-            "type": "symlog",
-            "constant": min(max(largest.min() / 100, 1), 300),
-            "nice": False,
-            "domain": least_span,
-        },
+        "scale": {"type": "symlog", "constant": min(max(largest.min() / 100, 1), 300), "nice": False},
         "axis": {"values": ticks, "tickCount": 50, "labelExpr": label, "labelOverlap": "greedy"},
     }
 
@@ -80,6 +73,15 @@ def _money_ticks(largest: float) -> list[float]:
     top = math.floor(math.log10(max(largest, 10)))
     powers = [10.0**power for power in range(top, min(2, top - 2), -max(top // 4, 1))]
     return [*(-power for power in powers), 0, *powers[::-1]]
+
+
+def _least_span(axis: str) -> Spec:
+    """A layer that draws nothing, but gives the axis a length where no hand was played."""
+    return {
+        "data": {"values": [{"at": 1}]},
+        "mark": {"type": "rule", "opacity": 0, "aria": False},
+        "encoding": {axis: number("at", _PROFIT)},
+    }
 
 
 def _money_tooltip(*fields: str) -> list[Spec]:
@@ -96,6 +98,7 @@ def _outcomes(summary: pd.DataFrame) -> Chart:
                 "data": {"values": [{"zero": 0}]},
                 "encoding": {"x": number("zero", _PROFIT, **axis)},
             },
+            _least_span("x"),
             {
                 "encoding": {
                     "y": category(
@@ -149,16 +152,10 @@ def _fans(rows: pd.DataFrame) -> Chart:
             },
         },
     ]
+    hands = number("hand", "Hands", axis={"tickCount": min(int(rows["hand"].max()), 4), "grid": False, "format": ",d"})
     spec = {
         "facet": category("scenario", sort={"field": "order", "op": "min"}, header={"labelLimit": 200}),
-        "spec": {
-            "encoding": {
-                "x": number(
-                    "hand", "Hands", axis={"tickCount": min(int(rows["hand"].max()), 4), "grid": False, "format": ",d"}
-                )
-            },
-            "layer": bands + lines,
-        },
+        "spec": {"layer": [{"encoding": {"x": hands}, "layer": bands + lines}, _least_span("y")]},
     }
     note = (
         "The blue line is the median, and the bands hold half and nine tenths of the paths. "

@@ -59,6 +59,8 @@ def _means(summary: pd.DataFrame) -> Chart:
         high=summary["mean"] + margin,
     )
     street = category("street", sort=list(STREETS), legend={"symbolType": "stroke", "symbolStrokeWidth": 3})
+    # Beside the other legend, it would not fit a phone.
+    game = category("game", scale={"range": [[1, 0], [6, 3]]}, legend={"orient": "top-left", "symbolSize": 500})
     figures = {"mean": "Mean", "low": "95% interval from", "high": "to", "p05": "5% of deals below", "p95": "5% above"}
     tooltip = [
         *(category(name, name.capitalize()) for name in _CELL),
@@ -66,7 +68,7 @@ def _means(summary: pd.DataFrame) -> Chart:
     ]
     mean = number("mean", "Mean edge", axis=PERCENT_AXIS)
     layers = [
-        {"mark": "line", "encoding": {"y": mean, "strokeDash": category("game", scale={"range": [[1, 0], [6, 3]]})}},
+        {"mark": "line", "encoding": {"y": mean, "strokeDash": game}},
         {
             "mark": {"type": "rule", "strokeWidth": 2},
             "encoding": {"y": number("low", "Mean edge"), "y2": {"field": "high"}},
