@@ -25,7 +25,7 @@ def edge_seconds(game: Game, players: int, street: str) -> float:
 def edge_shard_deals(game: Game, players: int) -> int:
     """A few seconds of work. Apart from the estimates above, because it fixes the random streams."""
     work = players * (players + 10) * (game.hole_cards - 1)
-    return min(10_000_000 // work, 150_000)  # the limit bounds the rows that one shard returns
+    return min(10_000_000 // work, 250_000)  # the limit bounds the rows that one shard returns
 
 
 def offer_seconds(game: Game, street: str) -> float:
