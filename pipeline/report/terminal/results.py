@@ -21,11 +21,11 @@ VIEWS = {
 
 
 def print_results(results: Results) -> None:
+    frames = {table: results.frame(table) for table in VIEWS if table in results.tables}
     results.verify()
     console = open_console()
-    for table, view in VIEWS.items():
-        if table in results.tables:
-            view(console, results.frame(table))
+    for table, frame in frames.items():
+        VIEWS[table](console, frame)
     if len(scores := z_scores(results)):
         print_agreement(console, scores)
     if skipped := results.row_count("audit_skipped"):
