@@ -5,11 +5,12 @@ import sys
 import psutil
 from llvmlite import binding
 
-from tests.benchmarks import audit, cheats, equities, exact, histories, questions, runner, sampling, scale, stages
+from tests.benchmarks import audit, cheats, edge, exact, histories, questions, runner, sampling, scale, stages
 
 BENCHMARKS = {
     "sampling": sampling.main,
-    "edge": equities.main,
+    "edge": edge.main,
+    "three-way": edge.three_way,
     "questions": questions.main,
     "exact": exact.main,
     "audit": audit.main,
@@ -22,7 +23,7 @@ BENCHMARKS = {
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"unknown benchmark {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
-print(f"{binding.get_host_cpu_name()}, {psutil.cpu_count()} cores")
+print(f"{binding.get_host_cpu_name()}, {psutil.cpu_count()} cores. Figures: median (lowest-highest round).")
 for name in sys.argv[1:] or BENCHMARKS:
     print(f"\n== {name}", flush=True)
     BENCHMARKS[name]()

@@ -1,10 +1,8 @@
 """Whole audits of six-handed Hold'em with the pair tests on: reading, pricing, redraws, scoring and writing."""
 
-import json
 import os
-import subprocess
-import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,23 +13,17 @@ from pipeline.poker.rules.card_columns import card_texts
 from pipeline.poker.rules.catalog import HOLDEM
 from pipeline.poker.rules.game import STREETS
 from pipeline.poker.sampling.dealing import deal_tables
-from tests.benchmarks.timing import best_cpu_seconds, print_row
+from tests.benchmarks.timing import LONG_ROUNDS, in_turns, measure_apart, print_spreads, seconds_each, spread
 
-# In a process of its own, and with no Ray, so that all CPU time and memory are counted in one place.
-MEASURE = """
-import json, sys, time
-from pathlib import Path
-from pipeline import api
+AUDIT = """
 from pipeline.auditing.scoring import Options
-from pipeline.job import study
-study.SMALL_SECONDS = float("inf")
 api.store_audit(sys.argv[1], sys.argv[2], Options(), None, None, True)
-peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
-print(json.dumps([time.process_time(), int(peak.split()[1]) / 1e3]))
+seconds = time.process_time()
 """
 PIECE = 200_000
-# Turn offers are the quickest to price, so they show best how the rest grows. The first run compiles, if need be.
-RUNS = [("preflop", 100), ("preflop", 200_000), ("turn", 200_000), ("turn", 2_000_000)]
+PREFLOP_OFFERS = 200_000
+# Turn offers are the quickest to price, so they show best how the rest grows. They have no peer, and run once.
+TURN_OFFERS = [200_000, 2_000_000] + [20_000_000] * bool(os.environ.get("DEALSIM_A_ROOMS_YEAR"))
 
 
 def offers(street, first, count, accounts):
@@ -53,26 +45,38 @@ def offers(street, first, count, accounts):
     )
 
 
-def main():
-    some = offers("preflop", 0, 100, 100)
+def auditor(folder, street, count):
+    """Writes a log, and returns a function that audits it."""
+    log = Path(folder, "log.csv")
+    for first in range(0, count, PIECE):
+        piece = offers(street, first, min(count, PIECE), max(count // 100, 100))
+        piece.to_csv(log, index=False, header=not first, mode="a" if first else "w")
+    return partial(measure_apart, AUDIT, log, Path(folder, "out"))
 
-    def price_twice():
+
+def ompeval_seconds(some):
+    """To price one offer twice."""
+
+    def price_all():
         for offer in some.itertuples():
             for dead in ("", offer.dead.replace(" ", "")):
                 ompeval.equity([offer.hole, offer.opponents], dead=dead)
 
-    print_row("offers", "CPU s", "peak MB", "us an offer", "OMPEval, us", "ratio")
+    return seconds_each(price_all) / len(some)
+
+
+def main():
+    print_spreads("offers", "CPU s", "peak MB", "us an offer", "OMPEval, us", "ratio")
     with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log.csv")
-        for street, count in RUNS + [("turn", 20_000_000)] * bool(os.environ.get("DEALSIM_A_ROOMS_YEAR")):
-            for first in range(0, count, PIECE):
-                piece = offers(street, first, min(count, PIECE), max(count // 100, 100))
-                piece.to_csv(log, index=False, header=not first, mode="a" if first else "w")
-            done = subprocess.run(
-                [sys.executable, "-c", MEASURE, log, Path(folder, "out")], capture_output=True, check=True
-            )
-            seconds, megabytes = json.loads(done.stdout)
-            each, peer = seconds / count, best_cpu_seconds(price_twice) / len(some)
-            against = (f"{1e6 * peer:,.0f}", f"{peer / each:.1f}x") * (street == "preflop")
-            if count >= PIECE:
-                print_row(f"{count:,}, {street}", f"{seconds:.1f}", f"{megabytes:.0f}", f"{1e6 * each:.0f}", *against)
+        auditor(folder, "preflop", 100)()  # compiles, if need be
+        (seconds, megabytes), peer = in_turns(
+            auditor(folder, "preflop", PREFLOP_OFFERS),
+            partial(ompeval_seconds, offers("preflop", 0, 100, 100)),
+            rounds=LONG_ROUNDS,
+        )
+        each = seconds / PREFLOP_OFFERS
+        figures = map(spread, (seconds, megabytes, 1e6 * each, 1e6 * peer))
+        print_spreads(f"{PREFLOP_OFFERS:,}, preflop", *figures, spread(peer / each, "x"))
+        for count in TURN_OFFERS:
+            seconds, megabytes = auditor(folder, "turn", count)()
+            print_spreads(f"{count:,}, turn", f"{seconds:.1f}", f"{megabytes:.0f}", f"{1e6 * seconds / count:.0f}")

@@ -12,8 +12,8 @@ from pipeline.poker.rules.cards import CARDS, card_text
 from pipeline.poker.rules.catalog import OMAHA, OMAHA5, OMAHA6
 from pipeline.poker.rules.game import BOARD
 from pipeline.poker.tables.multisets import multiset_count
-from tests.benchmarks.sampling import poker_equity_rate
-from tests.benchmarks.timing import best_cpu_seconds, print_row
+from tests.benchmarks.sampling import poker_equity_seconds
+from tests.benchmarks.timing import LONG_ROUNDS, in_turns, print_spreads, seconds_each, spread
 from tests.conftest import serial_runner
 
 THREE_WAY_MATCHUPS = 13e6  # that differ by more than suits
@@ -31,18 +31,18 @@ def job_seconds(**job):
 def ompeval_seconds(matchups=100):
     decks = np.random.default_rng(1).permuted(np.tile(np.arange(CARDS), (matchups, 1)), axis=1)
     hands = [list(map(card_text, deck[:6].reshape(3, 2))) for deck in decks]
-    return best_cpu_seconds(lambda: [ompeval.equity(three) for three in hands]) / matchups * THREE_WAY_MATCHUPS
+    return seconds_each(lambda: [ompeval.equity(three) for three in hands]) / matchups * THREE_WAY_MATCHUPS
 
 
 def sampling_seconds():
-    return SAMPLED_DEALS / poker_equity_rate("omaha", 2)
+    return SAMPLED_DEALS * poker_equity_seconds("omaha", 2, time.process_time)
 
 
-def print_beside(name, job, peer, allowed):
-    """The peer runs before and after, and gets the better time. `allowed` is the target, as a share of that."""
-    before, ours, after = peer(), job_seconds(**job), peer()
-    theirs = min(before, after)
-    print_row(name, f"{ours:.1f}", f"{theirs:,.0f}", f"{theirs / ours:,.2f}x", f"{allowed * theirs:.0f}")
+def print_beside(name, job, peer, target):
+    """A job is long, so the peer has a turn on either side."""
+    before, ours, after = in_turns(peer, lambda: job_seconds(**job), peer, rounds=LONG_ROUNDS)
+    theirs = (before + after) / 2
+    print_spreads(name, spread(ours), spread(theirs), spread(theirs / ours, "x"), f"{target:g}x")
 
 
 def main():
@@ -50,10 +50,10 @@ def main():
     for game in (OMAHA, OMAHA5, OMAHA6):
         count_showdowns(game, range(1))
 
-    print_row("CPU seconds", "dealsim", "peer", "ratio", "target")
-    print_beside("holdem, three-way", {"matchups": {"players": 3}}, ompeval_seconds, 1 / 400)
-    for game, allowed in (("omaha", 1), ("omaha5", 10)):
-        print_beside(game, {"exact_starting_hands": {"games": game, "players": 2}}, sampling_seconds, allowed)
+    print_spreads("CPU seconds", "dealsim", "peer", "ratio", "target")
+    print_beside("holdem, three-way", {"matchups": {"players": 3}}, ompeval_seconds, 400)
+    for game, target in (("omaha", 1), ("omaha5", 0.1)):
+        print_beside(game, {"exact_starting_hands": {"games": game, "players": 2}}, sampling_seconds, target)
     some = range(0, multiset_count(BOARD), SIX_CARD_STEP)
-    seconds = best_cpu_seconds(lambda: count_showdowns(OMAHA6, some), tries=1)
-    print_row("omaha6, estimated", f"{seconds * multiset_count(BOARD) / len(some):.0f}")
+    (seconds,) = in_turns(lambda: seconds_each(lambda: count_showdowns(OMAHA6, some)), rounds=LONG_ROUNDS)
+    print_spreads("omaha6, estimated", spread(seconds * multiset_count(BOARD) / len(some)))

@@ -1,5 +1,8 @@
 """Batches of spots, and ranges, in a warm process. Each is timed from text to its answer."""
 
+import time
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from pokerfast import equity as ompeval
@@ -12,11 +15,11 @@ from pipeline.poker.rules.card_columns import card_texts
 from pipeline.poker.rules.catalog import HOLDEM
 from pipeline.poker.sampling.dealing import deal_tables
 from pipeline.poker.tables.hand_classes import classes_of, hand_classes
-from tests.benchmarks.sampling import ompeval_rate
-from tests.benchmarks.timing import best_cpu_seconds, print_row
+from tests.benchmarks.sampling import ompeval_seconds
+from tests.benchmarks.timing import in_turns, print_spreads, seconds_each, spread
 
 SPOTS, PEER_SPOTS = 100_000, 100
-SAMPLED = ["15%", "28%", "50%"]
+SAMPLED, SAMPLED_DEALS = ["15%", "28%", "50%"], 20_000_000
 
 
 def spelled_out(text):
@@ -25,8 +28,14 @@ def spelled_out(text):
     return ",".join(hand_classes(HOLDEM).names[np.unique(classes_of(HOLDEM, combo_cards(hands.combos, 2)))])
 
 
+def timer(work, pieces=1):
+    """Of one piece of the work, which is first done once untimed."""
+    work()
+    return lambda: seconds_each(work) / pieces
+
+
 def print_timing(name, ours, peer):
-    print_row(name, f"{1e3 * ours:,.4g}", f"{1e3 * peer:,.4g}", f"{peer / ours:,.1f}x")
+    print_spreads(name, spread(1e3 * ours), spread(1e3 * peer), spread(peer / ours, "x"))
 
 
 def print_batch(players):
@@ -34,27 +43,35 @@ def print_batch(players):
     hands, _ = deal_tables(np.random.SeedSequence(1), HOLDEM, 6, SPOTS)
     frame = pd.DataFrame({"hands": card_texts(hands[:, :players]), "dead": card_texts(hands[:, players:])})
     some = [(spot.hands.split(), spot.dead.replace(" ", "")) for spot in frame[:PEER_SPOTS].itertuples()]
-    ours = best_cpu_seconds(lambda: pipeline.equities(frame)) / SPOTS
-    real = best_cpu_seconds(lambda: [ompeval.equity(held, dead=dead) for held, dead in some]) / PEER_SPOTS
-    public = best_cpu_seconds(lambda: [ompeval.equity(held) for held, _ in some]) / PEER_SPOTS
+    ours, real, public = in_turns(
+        timer(lambda: pipeline.equities(frame), SPOTS),
+        timer(lambda: [ompeval.equity(held, dead=dead) for held, dead in some], PEER_SPOTS),
+        timer(lambda: [ompeval.equity(held) for held, _ in some], PEER_SPOTS),
+    )
     print_timing(f"a spot of {players}", ours, real + public)
     print_timing("  peer without public", ours, real)
 
 
 def print_two_ranges(board):
     ranges = ["15%", "28%"]
-    peer = best_cpu_seconds(lambda: ompeval.equity(list(map(spelled_out, ranges)), board=board), 3 if board else 1)
-    print_timing(f"15% v 28%, {board or 'preflop'}", best_cpu_seconds(lambda: pipeline.equity(ranges, board), 9), peer)
+    remembering, forgetting, peer = in_turns(
+        timer(lambda: pipeline.equity(ranges, board)),
+        timer(lambda: (heads_up._known_matchups.cache_clear(), pipeline.equity(ranges, board))),
+        timer(partial(ompeval.equity, list(map(spelled_out, ranges)), board=board)),
+    )
+    print_timing(f"15% v 28%, {board or 'preflop'}", remembering, peer)
     if not board:
-        forgetting = best_cpu_seconds(lambda: (heads_up._known_matchups.cache_clear(), pipeline.equity(ranges)))
         print_timing("  matchups never met", forgetting, peer)
 
 
 def main():
-    print_row("ms", "dealsim", "OMPEval", "ratio")
+    print_spreads("CPU ms", "dealsim", "OMPEval", "ratio")
     for players in (2, 3):
         print_batch(players)
     for board in ("", "Qh8h3c"):
         print_two_ranges(board)
-    ours = best_cpu_seconds(lambda: pipeline.equity(SAMPLED, deals=2e7)) / 20
-    print_timing("a million deals of 3 ranges", ours, 1e6 / ompeval_rate(list(map(spelled_out, SAMPLED))))
+    ours, peer = in_turns(
+        timer(lambda: pipeline.equity(SAMPLED, deals=SAMPLED_DEALS), SAMPLED_DEALS),
+        partial(ompeval_seconds, list(map(spelled_out, SAMPLED)), time.process_time),
+    )
+    print_timing("a million deals of 3 ranges", 1e6 * ours, 1e6 * peer)

@@ -1,54 +1,57 @@
-"""Random deals per second on one core."""
+"""Random deals per second on one core, in wall time."""
 
 import ctypes
 import time
+from functools import partial
 
 import poker_equity
 from pokerfast import equity as ompeval
 
 from pipeline.poker.rules.catalog import GAMES
-from tests.benchmarks.timing import best_cpu_seconds, print_row, run_timings, start_up_seconds
+from tests.benchmarks.timing import TURN_SECONDS, in_turns, print_spreads, running_ray, seconds_each, spread
 from tests.helpers import PEER_GAMES
 
-WORK = 12e9  # seats x hole cards squared: some seconds
-# Six-handed, and the released games also heads-up and at a full table.
+# Six-handed, and Hold'em and Omaha also heads-up and at a full table.
 PLAYERS = dict.fromkeys(PEER_GAMES, (6,)) | dict.fromkeys(["holdem", "omaha"], (2, 6, 10))
+# Of a round, by hole cards. With more cards there are more classes of hand to store, which a short job would not repay.
+SEATS = {2: 800_000_000, 4: 300_000_000, 5: 190_000_000, 6: 260_000_000}
+PEER_DEALS = 200_000
 
 
-def poker_equity_rate(game, players, deals=200_000):
+def dealsim_seconds(run, game, players):
+    """For one deal, as are the peers' times."""
+    deals = SEATS[GAMES[game].hole_cards] // players
+    return run(starting_hands={"games": game, "players": players, "deals": deals})["simulate_seconds"] / deals
+
+
+def poker_equity_seconds(game, players, clock=time.perf_counter):
     hands = ["*" * GAMES[game].hole_cards] * players
-    return deals / best_cpu_seconds(
-        lambda: poker_equity.chunk_from_text(PEER_GAMES[game], hands, samples=deals, threads=1)
-    )
+    sample = partial(poker_equity.chunk_from_text, PEER_GAMES[game], hands, samples=PEER_DEALS, threads=1)
+    return seconds_each(sample, clock) / PEER_DEALS
 
 
-def ompeval_rate(texts):
+def ompeval_seconds(texts, clock=time.perf_counter):
     """Through its C entry point, because `pokerfast.equity` does not say how many deals it sampled."""
+    players, deals, library = len(texts), ctypes.c_uint64(), ompeval._load()
+    ranges, equities = (ctypes.c_char_p * players)(*map(str.encode, texts)), (ctypes.c_double * players)()
+    started = clock()
+    library.pf_equity(ranges, players, b"", b"", 0, 0.0, 1, TURN_SECONDS, equities, ctypes.byref(deals))
+    return (clock() - started) / deals.value
 
-    def once():
-        players = len(texts)
-        ranges, equities, deals = (
-            (ctypes.c_char_p * players)(*map(str.encode, texts)),
-            (ctypes.c_double * players)(),
-            ctypes.c_uint64(),
-        )
-        started = time.process_time()
-        ompeval._load().pf_equity(ranges, players, b"", b"", 0, 0.0, 1, 0.3, equities, ctypes.byref(deals))
-        return deals.value / (time.process_time() - started)
 
-    return max(once() for _ in range(3))
+def print_pace(run, game, players):
+    peers = [partial(poker_equity_seconds, game, players)]
+    if game == "holdem" and players <= 6:
+        peers.append(partial(ompeval_seconds, ["random"] * players))
+    ours, *theirs = in_turns(partial(dealsim_seconds, run, game, players), *peers)
+    beside = [text for peer in theirs for text in (spread(1e-6 / peer), spread(peer / ours, "x"))]
+    print_spreads(f"{game}, {players} players", spread(1e-6 / ours), *beside)
 
 
 def main():
-    print_row("million deals/s", "dealsim", "poker-equity", "ratio", "OMPEval", "ratio")
-    for game, table_sizes in PLAYERS.items():
-        start_up = start_up_seconds("starting_hands", {"games": game, "players": 6}, {"deals": 1})
-        for players in table_sizes:
-            keys = {"games": game, "players": players, "deals": WORK // GAMES[game].hole_cards ** 2 // players}
-            ours = keys["deals"] / (run_timings({"starting_hands": keys})["simulate_seconds"] - start_up)
-            peers = [
-                poker_equity_rate(game, players),
-                *([ompeval_rate(["random"] * players)] if game == "holdem" and players <= 6 else []),
-            ]
-            beside = [text for peer in peers for text in (f"{peer / 1e6:.2f}", f"{ours / peer:.1f}x")]
-            print_row(f"{game}, {players} players", f"{ours / 1e6:.1f}", *beside)
+    print_spreads("million deals/s", "dealsim", "poker-equity", "ratio", "OMPEval", "ratio")
+    with running_ray() as run:
+        for game, table_sizes in PLAYERS.items():
+            run(starting_hands={"games": game, "players": list(table_sizes), "deals": 1})
+            for players in table_sizes:
+                print_pace(run, game, players)
