@@ -1,0 +1,130 @@
+"""Vector operations that LLVM does not pick the best instructions for by itself.
+
+This is the only code that asks which processor it is compiled for. That decides speed, and never a result.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
+
+from pipeline.native.jit import inlined
+from pipeline.native.lanes import LANES, Vector, VectorType, load, reinterpret
+
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+_HAS_AVX2, _HAS_AVX512 = "+avx2" in _FEATURES, "+avx512bw" in _FEATURES
+
+# For long formulas on 16-bit values. With more lanes, their terms would not stay in registers.
+REGISTER_LANES = LANES if _HAS_AVX512 else LANES // 2
+TABLE_SIZE = 16
+_BYTE_BITS = np.array([1 << place & 0xFF for place in range(TABLE_SIZE)], np.uint8)
+
+
+@inlined
+def single_bit(places: Vector) -> Vector:
+    """`1 << place`, in lanes of 16 bits."""
+    if _HAS_AVX512 or not _HAS_AVX2:
+        return 1 << places
+    # AVX2 has no such shift, so each byte looks up its half. Its look-up takes places up to 127 modulo 16.
+    halves = reinterpret(places * 0x0101 + 0x0800, np.uint8)
+    return reinterpret(look_up(load(_BYTE_BITS, 0, TABLE_SIZE), halves), np.uint16)
+
+
+@intrinsic
+def rarely(_typing: Any, condition: Any) -> Any:
+    """The condition itself. LLVM then keeps its branch out of the usual path, and out of its registers."""
+    return condition(condition), lambda _context, builder, _, values: _call(
+        builder, "llvm.expect.i1", values[0], cgutils.false_bit
+    )
+
+
+@intrinsic
+def reversed_bits(_typing: Any, vector: Any) -> Any:
+    """Within each lane."""
+    name = f"llvm.bitreverse.v{vector.count}i{vector.bits}"
+    return vector(vector), lambda _context, builder, _, values: _call(builder, name, *values)
+
+
+@intrinsic
+def high_product(_typing: Any, left: Any, right: Any) -> Any:
+    """The upper 16 bits of each product, for unsigned lanes of 16 bits."""
+    if left != right or left.lane != types.uint16 or left.count % REGISTER_LANES:
+        return None
+
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        if _HAS_AVX2:
+            name = "llvm.x86.avx512.pmulhu.w.512" if _HAS_AVX512 else "llvm.x86.avx2.pmulhu.w"
+            return _in_parts(builder, REGISTER_LANES, partial(_call, builder, name), *values)
+        wide = VectorType(types.uint32, left.count).llvm()
+        product = builder.mul(*(builder.zext(value, wide) for value in values))
+        return builder.trunc(builder.lshr(product, ir.Constant(wide, [16] * left.count)), left.llvm())
+
+    return left(left, right), lower
+
+
+@intrinsic
+def joined_halves(_typing: Any, high: Any, low: Any) -> Any:
+    """Lanes of twice the width: `high << bits | low`."""
+    if high != low:
+        return None
+    joined = VectorType(types.Integer.from_bitwidth(2 * low.bits, signed=False), low.count)
+
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        in_turn = (half * low.count + lane for lane in range(low.count) for half in range(2))
+        return builder.bitcast(_picked(builder, values[1], in_turn, values[0]), joined.llvm())
+
+    return joined(high, low), lower
+
+
+@intrinsic
+def look_up(_typing: Any, table: Any, places: Any) -> Any:
+    """`table[place]` in each lane, for bytes. The table is a vector of TABLE_SIZE lanes."""
+    if table != VectorType(types.uint8, TABLE_SIZE) or places.lane != types.uint8 or places.count % LANES:
+        return None
+    return places(table, places), lambda _context, builder, _, values: _look_up(builder, *values)
+
+
+def _look_up(builder: Any, table: Any, places: Any) -> Any:
+    if _HAS_AVX2:
+        shuffle = partial(_call, builder, "llvm.x86.avx2.pshuf.b", _joined(builder, [table, table]))
+        return _in_parts(builder, 2 * TABLE_SIZE, shuffle, places)
+
+    def lane_by_lane(part: Any) -> Any:  # LLVM makes one instruction of this, on Arm too
+        found = ir.Constant(part.type, ir.Undefined)
+        for lane in map(ir.IntType(32), range(TABLE_SIZE)):
+            place = builder.zext(builder.extract_element(part, lane), ir.IntType(64))
+            found = builder.insert_element(found, builder.extract_element(table, place), lane)
+        return found
+
+    return _in_parts(builder, TABLE_SIZE, lane_by_lane, places)
+
+
+def _in_parts(builder: Any, lanes: int, operation: Callable[..., Any], *vectors: Any) -> Any:
+    """Apply an operation that takes just so many lanes."""
+    parts = [range(first, first + lanes) for first in range(0, vectors[0].type.count, lanes)]
+    return _joined(builder, [operation(*(_picked(builder, vector, part) for vector in vectors)) for part in parts])
+
+
+def _picked(builder: Any, vector: Any, lanes: Iterable[int], following: Any = None) -> Any:
+    """Lanes past the end of the vector are those of the following one."""
+    mask = list(lanes)
+    return builder.shuffle_vector(vector, following or vector, VectorType(types.int32, len(mask)).llvm()(mask))
+
+
+def _joined(builder: Any, vectors: list[Any]) -> Any:
+    """End to end. Their number is a power of two."""
+    if len(vectors) == 1:
+        return vectors[0]
+    first, second = _joined(builder, vectors[: len(vectors) // 2]), _joined(builder, vectors[len(vectors) // 2 :])
+    return _picked(builder, first, range(2 * first.type.count), second)
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    shape = ir.FunctionType(values[0].type, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
