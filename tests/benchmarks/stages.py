@@ -1,5 +1,7 @@
 """Each stage of the kernels, in this process. A stage's cost is the time with it less the time without."""
 
+from functools import partial
+
 import numba
 import numpy as np
 
@@ -7,14 +9,16 @@ from pipeline.cashout.edges import largest_edges
 from pipeline.poker.equity.deck_weights import empty_weights, weigh
 from pipeline.poker.equity.profiles import empty_profiles, fill_profile
 from pipeline.poker.rules.catalog import GAMES, HOLDEM, OMAHA
+from pipeline.poker.sampling.counter import count_seats, empty_counter
 from pipeline.poker.sampling.dealing import BLOCK, deal_block, deal_tables, draw_places
 from pipeline.poker.sampling.random_bits import random_state
 from pipeline.poker.sampling.raters import rate_block, rater_for
-from pipeline.poker.sampling.showdowns import count_seats, empty_counter, settle_block
+from pipeline.poker.sampling.showdowns import settle_block
 from pipeline.poker.tables.board_classes import ALL_COLUMNS, class_tables
 from tests.benchmarks.timing import best_cpu_seconds, print_row
 
-BLOCKS = 2000
+BLOCKS = 400
+TRIES = 60
 SEED = np.random.SeedSequence(1)
 
 
@@ -28,7 +32,7 @@ def sample_up_to(stage, state, deck_size, rater, block, counter):
         if stage >= 2:
             rate_block(rater, block)
         if stage == 3:
-            settle_block(block, counter.every_seat)
+            settle_block(block, block.every_seat)
             count_seats(block, len(block.classes), BLOCK, counter)
 
 
@@ -47,7 +51,11 @@ def weigh_many(deck, count):
 
 def print_sampling_stages(game):
     arguments = random_state(SEED), game.deck_size, *rater_for(game, 6), empty_counter(game, 6)
-    totals = [best_cpu_seconds(lambda stage=stage: sample_up_to(stage, *arguments), tries=9) for stage in range(4)]
+    in_turns = [
+        [best_cpu_seconds(partial(sample_up_to, stage, *arguments), tries=1) for stage in range(4)]
+        for _ in range(TRIES)
+    ]
+    totals = np.min(in_turns, axis=0)
     print_row(game.name, *(f"{1e9 * seconds / BLOCKS / BLOCK:.1f}" for seconds in (*np.diff([0, *totals]), totals[-1])))
 
 

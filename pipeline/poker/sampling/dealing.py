@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import LANES, aligned_zeros, convert, lane_bits, load, reinterpret, store, where
+from pipeline.native.lanes import LANES, aligned_zeros, convert, lane_minimum, load, reinterpret, store, where, zeros
+from pipeline.native.processor import high_product, rarely
 from pipeline.poker.rules.cards import CARDS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.sampling.random_bits import load_words, next_bits, random_state, store_words
@@ -48,15 +49,15 @@ def draw_places(state: NDArray[np.uint64], places: NDArray[np.uint8], deck_size:
     """Multiply-shift of 16 bits. Redrawing the few values that would bias it (Lemire's method) makes it exact."""
     words = load_words(state)
     for position in range(len(places)):
-        left = np.uint16(deck_size - position)
-        biased_below = np.uint32(1 << 16) % np.uint32(left)
+        left = zeros(LANES, np.uint16) + (deck_size - position)
+        biased_below = np.int64(np.uint32(1 << 16) % np.uint32(deck_size - position))
         for first in range(0, BLOCK, LANES):
             fresh, words = next_bits(words)
             bits = reinterpret(fresh, np.uint16)
-            while lane_bits(bits * left < biased_below):
+            while rarely(lane_minimum(bits * left) < biased_below):
                 fresh, words = next_bits(words)
                 bits = where(bits * left < biased_below, reinterpret(fresh, np.uint16), bits)
-            store(places, (position, first), convert(convert(bits, np.uint32) * left >> 16, np.uint16))
+            store(places, (position, first), high_product(bits, left))
     store_words(state, words)
 
 
@@ -64,8 +65,9 @@ def draw_places(state: NDArray[np.uint64], places: NDArray[np.uint8], deck_size:
 def places_to_cards(cards: NDArray[np.uint8]) -> None:
     """Decode a Lehmer code: step each place over the places drawn before it, latest first."""
     for position in range(len(cards) - 1, 0, -1):
-        card = convert(load(cards, (position, 0), BLOCK), np.int8)  # AVX2 compares only signed bytes
+        # AVX2 has just one comparison of bytes: signed, and strictly greater.
+        next_card = convert(load(cards, (position, 0), BLOCK), np.int8) + 1
         for earlier in range(position - 1, -1, -1):
             taken = convert(load(cards, (earlier, 0), BLOCK), np.int8)
-            card = where(card >= taken, card + 1, card)
-        store(cards, (position, 0), card)
+            next_card = where(next_card > taken, next_card + 1, next_card)
+        store(cards, (position, 0), next_card - 1)

@@ -6,18 +6,17 @@ the category (3 bits), the ranks that make it (13), then the kickers (16).
 
 from typing import NamedTuple
 
-import numpy as np
-
 from pipeline.native.bits import without_lowest_bit
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import LANES, Vector, convert, load, maximum, minimum, store, where, zeros
-from pipeline.poker.rules.cards import RANKS
+from pipeline.native.lanes import Vector, store, where
+from pipeline.native.processor import REGISTER_LANES, joined_halves
+from pipeline.poker.rules.cards import ALL_RANKS, RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.rules.ranking import Category
 from pipeline.poker.sampling.block import Block
+from pipeline.poker.sampling.classes import find_grid_classes
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.suits import flush_draw, rank_bit
-from pipeline.poker.tables.compiled import grid_class
+from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_cards
 
 
 class HoldemRater(NamedTuple):
@@ -30,6 +29,7 @@ class HoldemRater(NamedTuple):
     full_house: int
     quads: int
     straight_flush: int
+    straight_beaters: int  # the ranks whose trips beat a straight: all or none
     low_ace_bit: int  # among the ranks shifted up by one
     grid_side: int
 
@@ -37,42 +37,26 @@ class HoldemRater(NamedTuple):
 def holdem_rater(game: Game) -> HoldemRater:
     above_pairs = [category for category in Category if game.high.beats(category, Category.PAIR)]
     codes = {category.name.lower(): game.high.categories.index(category) - 1 << RANKS for category in above_pairs}
-    return HoldemRater(**codes, low_ace_bit=1 << game.high.ace_low_straight[0], grid_side=game.deck_ranks)
+    beaters = ALL_RANKS if game.high.beats(Category.TRIPS, Category.STRAIGHT) else 0
+    return HoldemRater(
+        **codes, straight_beaters=beaters, low_ace_bit=1 << game.high.ace_low_straight[0], grid_side=game.deck_ranks
+    )
 
 
 @kernel
 def rate_holdem(rater: HoldemRater, block: Block) -> None:
-    cards = block.cards
-    for first in range(0, BLOCK, LANES):
-        suit, board_suited, board_suited_count = flush_draw(cards, first)
-        nothing = zeros(LANES, np.uint16)
-        board_held = (nothing, nothing, nothing, nothing)
-        for position in range(BOARD):
-            board_held = _hold(board_held, rank_bit(load(cards, (position, first), LANES)))
-
+    for first in range(0, BLOCK, REGISTER_LANES):
+        deals = deals_from(block.cards, first, False)
+        board = with_cards(nothing_held(), deals, 0, BOARD)
         for seat in range(len(block.classes)):
-            one = convert(load(cards, (BOARD + 2 * seat, first), LANES), np.uint16)
-            other = convert(load(cards, (BOARD + 2 * seat + 1, first), LANES), np.uint16)
-            held = _hold(_hold(board_held, rank_bit(one)), rank_bit(other))
-            one_suited, other_suited = one & 3 == suit, other & 3 == suit
-            suited = board_suited | where(one_suited, rank_bit(one), 0) | where(other_suited, rank_bit(other), 0)
-            suited_count = board_suited_count + convert(one_suited, np.uint16) + convert(other_suited, np.uint16)
-            store(block.strengths[0], (seat, first), _strength(rater, held, suited, suited_count))
-            high, low, is_suited = maximum(one, other) >> 2, minimum(one, other) >> 2, one & 3 == other & 3
-            store(block.classes, (seat, first), grid_class(high, low, convert(is_suited, np.uint16), rater.grid_side))
+            store(block.strengths[0], (seat, first), _strength(rater, with_cards(board, deals, BOARD + 2 * seat, 2)))
+    find_grid_classes(rater.grid_side, block)
 
 
 @inlined
-def _hold(held: tuple[Vector, ...], rank: Vector) -> tuple[Vector, ...]:
-    """Add a card to the ranks held at least once, twice, three and four times."""
-    once, twice, thrice, four_times = held
-    return once | rank, twice | once & rank, thrice | twice & rank, four_times | thrice & rank
-
-
-@inlined
-def _strength(rater: HoldemRater, held: tuple[Vector, ...], suited: Vector, suited_count: Vector) -> Vector:
+def _strength(rater: HoldemRater, held: Held) -> Vector:
     """The best five of exactly seven cards. Each step overrides the weaker categories before it."""
-    ranks, pairs, trips, quads = held
+    ranks, pairs, trips, quads, suited, suited_count = held
 
     lower_pairs = without_lowest_bit(pairs)
     three_pairs = without_lowest_bit(lower_pairs) != 0
@@ -85,7 +69,7 @@ def _strength(rater: HoldemRater, held: tuple[Vector, ...], suited: Vector, suit
 
     # Seven cards cannot hold a flush as well as a full house or quads, so one straight test serves both.
     flush = suited_count >= 5
-    unsuited = where(trips != 0, 0, ranks) if rater.trips > rater.straight else ranks
+    unsuited = where(trips & rater.straight_beaters != 0, 0, ranks)
     straight = _straight_top(where(flush, suited, unsuited), rater.low_ace_bit)
     suited = where(suited_count > 5, without_lowest_bit(suited), suited)
     suited = where(suited_count > 6, without_lowest_bit(suited), suited)
@@ -100,16 +84,14 @@ def _strength(rater: HoldemRater, held: tuple[Vector, ...], suited: Vector, suit
     spare = where(four_of_a_kind, _without_lowest_of_several(ranks ^ quads), pairs ^ top_trips)
     kickers = where(full_house | four_of_a_kind, _without_lowest_of_several(spare), kickers)
 
-    return convert(made, np.uint32) << 16 | convert(kickers, np.uint32)
+    return joined_halves(made, kickers)
 
 
 @inlined
 def _straight_top(ranks: Vector, low_ace_bit: int) -> Vector:
     """One bit that rises with the best straight, or 0."""
-    with_low_ace = ranks << 1 | (ranks >> RANKS - 1) * low_ace_bit
-    two_running = with_low_ace & with_low_ace >> 1
-    five_running = two_running & two_running >> 2 & with_low_ace >> 4
-    return five_running & ~(five_running >> 1)  # seven cards hold one run at most
+    runs = five_running(ranks << 1 | (ranks >> RANKS - 1) * low_ace_bit)
+    return runs & ~(runs >> 1)  # seven cards hold one run at most
 
 
 @inlined

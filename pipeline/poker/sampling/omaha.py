@@ -1,189 +1,168 @@
-"""Hands of which exactly two cards play, rated from tables, a block of deals at a time. Only look-ups are scalar."""
+"""Hands of which exactly two cards play, rated without tables, a vector of deals at a time.
 
-from functools import cache
-from itertools import combinations
-from typing import Any, NamedTuple
+Sets of ranks have the ace in bit 0 and the deuce in bit 12, as a mask's lowest bit is the one that is cheap to find.
+
+All hands of a deal share the board, so two ranks order them within a category: the *lead*, which is the best rank of
+what makes the category, and the hand's *second* card. A strength has 16 bits for each, made by `_graded`.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pipeline.native.bits import lowest_bit, without_lowest_bit
+from pipeline.native.bits import without_lowest_bit
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import (
-    LANES,
-    Vector,
-    aligned_zeros,
-    convert,
-    lane_bits,
-    load,
-    maximum,
-    minimum,
-    reinterpret,
-    store,
-    where,
-    zeros,
-)
-from pipeline.poker.rules.cards import SUITS
+from pipeline.native.lanes import Vector, convert, maximum, store, where
+from pipeline.native.processor import REGISTER_LANES, joined_halves, reversed_bits
+from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.sampling.block import Block
+from pipeline.poker.sampling.classes import Classifier, classifier, find_classes
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.suits import flush_draw
-from pipeline.poker.tables.compiled import pair_row, place_value
-from pipeline.poker.tables.hand_classes import ClassFinder, class_finder
-from pipeline.poker.tables.multisets import multiset_count
-from pipeline.poker.tables.standings import standings
+from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_cards, with_ranks
 
-_RANK_PAIRS = multiset_count(2)
-
-
-class _Tables(NamedTuple):
-    """Standings. The board comes first, so that all seats of a deal read one short row."""
-
-    unsuited: NDArray[Any]  # [multiset, pair of hole cards]: a byte for the high, and above it one for any low
-    flush: NDArray[np.uint8]  # [suited set, 1 + pair of hole cards]; column 0 holds no hand
-    set_by_mask: NDArray[np.uint16]
-
-
-class _Scratch(NamedTuple):
-    rising: NDArray[np.uint8]  # [card, lane]: a hand or a board, sorted
-    board_rows: NDArray[np.uint32]  # [lane]: where its row starts in the flattened unsuited table
-    suit_codes: NDArray[np.uint16]  # [seat, deal]
-    pair_columns: NDArray[Any]  # [seat, pair of hole cards, lane]: the multiset of their ranks
-    suited_columns: NDArray[np.uint8]  # the same by deal, plus 1; or 0 unless the pair makes a flush
-    suited_ranks: NDArray[np.uint16]  # [deal]: of the board, as a mask
-    flush_lanes: NDArray[np.uint32]  # [seat, vector]: a bit for each deal in which the seat has a flush
+# What a hand adds to the board. On a paired board, a _PAIR is two pair, and _KICKERS on three of a kind are trips.
+_KICKERS, _PAIR, _TWO_PAIR, _TRIPS, _STRAIGHT, _FLUSH, _FULL_HOUSE, _QUADS, _STRAIGHT_FLUSH = range(1, 10)
+_STRAIGHTS = (1 << 10) - 1  # a straight has the bit of its top rank, from the ace down to the five
 
 
 class OmahaRater(NamedTuple):
-    # Only the lengths of these two matter. They are known when the kernel is compiled, so its loops unroll.
-    hole_cards: tuple[int, ...]
-    hole_pairs: tuple[tuple[int, int], ...]
-    tables: _Tables
-    finder: ClassFinder
-    scratch: _Scratch
+    hole_cards: tuple[int, ...]  # only its length matters: that is known when compiling, so loops unroll
+    classifier: Classifier
 
 
-def omaha_rater(game: Game, players: int) -> OmahaRater:
-    tables, hole_cards = _tables(game), tuple(range(game.hole_cards))
-    scratch = _Scratch(
-        aligned_zeros((max(game.hole_cards, BOARD), LANES), np.uint8),
-        aligned_zeros(LANES, np.uint32),
-        aligned_zeros((players, BLOCK), np.uint16),
-        aligned_zeros((players, game.hole_pairs, LANES), tables.unsuited.dtype),
-        aligned_zeros((players, game.hole_pairs, BLOCK), np.uint8),
-        aligned_zeros(BLOCK, np.uint16),
-        aligned_zeros((players, BLOCK // LANES), np.uint32),
-    )
-    return OmahaRater(hole_cards, tuple(combinations(hole_cards, 2)), tables, class_finder(game.hole_cards), scratch)
+class _Board(NamedTuple):
+    held: Held
+    pairing: Vector  # the ranks with which a hole card makes a pair that counts
+    tripling: Vector  # likewise, three of a kind
+    above_pair: Vector  # the ranks above its best pair, or all if it has none
+    straights: Vector  # those of which it has three ranks or more
+    straight_flushes: Vector  # those of which it has just three cards
 
 
-@cache
-def _tables(game: Game) -> _Tables:
-    high, flush, low = standings(game)
-    unsuited = high if low is None else high | low.astype(np.uint16) << 8
-    has_flushes = flush.any(axis=0)
-    return _Tables(
-        unsuited.T.copy(),
-        np.pad(flush.T[has_flushes, :_RANK_PAIRS], ((0, 0), (1, 0))).copy(),
-        (has_flushes.cumsum() - 1).astype(np.uint16),
-    )
+def omaha_rater(game: Game) -> OmahaRater:
+    return OmahaRater(tuple(range(game.hole_cards)), classifier(game.hole_cards))
 
 
 @kernel
 def rate_omaha(rater: OmahaRater, block: Block) -> None:
-    for first in range(0, BLOCK, LANES):
-        _index_hands(rater, block, first)
-        _look_up(rater, block, first)
-    for seat in range(len(block.classes)):
-        _add_flushes(rater, seat, block.strengths[0])
-        _find_classes(rater.finder, rater.scratch.suit_codes[seat], block.classes[seat])
+    size = len(rater.hole_cards)
+    for first in range(0, BLOCK, REGISTER_LANES):
+        deals = deals_from(block.cards, first, True)
+        board = _read_board(with_cards(nothing_held(), deals, 0, BOARD))
+        for seat in range(len(block.classes)):
+            hand = with_cards(nothing_held(), deals, BOARD + size * seat, size)
+            store(block.strengths[0], (seat, first), _high(hand, board))
+            if len(block.strengths) > 1:
+                store(block.strengths[-1], (seat, first), _low(hand.once, board.held.once))
+    find_classes(rater.classifier, size, block)
 
 
 @inlined
-def _index_hands(rater: OmahaRater, block: Block, first: int) -> None:
-    """Work out every table index of LANES deals. For now, a hand's class is the multiset of its ranks."""
-    scratch, size = rater.scratch, len(rater.hole_cards)
-    suit, suited_ranks, suited_count = flush_draw(block.cards, first)
-    suit = convert(where(suited_count >= 3, suit, SUITS), np.uint8)  # no card is of the suit SUITS
-    store(scratch.suited_ranks, first, suited_ranks)
-    _sort(block.cards[:BOARD], BOARD, first, scratch.rising)
-    store(
-        scratch.board_rows, 0, convert(_multiset(scratch.rising, BOARD, scratch.suited_ranks), np.uint32) * _RANK_PAIRS
+def _read_board(held: Held) -> _Board:
+    suited = _in_each_straight(held.suited)
+    return _Board(
+        held,
+        where(held.thrice == 0, held.once, 0),
+        held.twice & _above(held.thrice),
+        _above(held.twice),
+        _in_each_straight(held.once).thrice & _STRAIGHTS,
+        suited.thrice & ~suited.four_times & _STRAIGHTS,
     )
-    for seat in range(len(block.classes)):
-        _sort(block.cards[BOARD + size * seat :], size, first, scratch.rising)
-        pair, in_suit, suit_code = 0, zeros(LANES, np.uint8), zeros(LANES, np.uint16)
-        for place in range(size):
-            high = load(scratch.rising, (place, 0), LANES)
-            in_suit += convert(high & 3 == suit, np.uint8)
-            suit_code |= convert(high & 3, np.uint16) << 2 * place
-            for lower in range(place):
-                low = load(scratch.rising, (lower, 0), LANES)
-                column, is_suited = pair_row(low >> 2, high >> 2), (low & 3 == suit) & (high & 3 == suit)
-                store(scratch.pair_columns, (seat, pair, 0), column)
-                store(scratch.suited_columns, (seat, pair, first), where(is_suited, column + 1, 0))
-                pair += 1
-        scratch.flush_lanes[seat, first // LANES] = lane_bits(in_suit >= 2)
-        store(scratch.suit_codes, (seat, first), suit_code)
-        store(block.classes, (seat, first), _multiset(scratch.rising, size, block.classes))
 
 
 @inlined
-def _look_up(rater: OmahaRater, block: Block, first: int) -> None:
-    """Replace LANES deals' indices by their entries. The best is taken on vectors: scalar code would branch."""
-    scratch, unsuited = rater.scratch, rater.tables.unsuited.flat
-    for seat in range(len(block.classes)):
-        entries = scratch.pair_columns[seat].flat
-        for lane in range(LANES):
-            row = scratch.board_rows[lane]
-            for pair in range(len(rater.hole_pairs)):
-                entries[pair * LANES + lane] = unsuited[row + entries[pair * LANES + lane]]
-        best = reinterpret(load(scratch.pair_columns, (seat, 0, 0), LANES), np.uint8)
-        for pair in range(1, len(rater.hole_pairs)):
-            best = maximum(best, reinterpret(load(scratch.pair_columns, (seat, pair, 0), LANES), np.uint8))
-        for part in range(len(block.strengths)):
-            store(block.strengths[part], (seat, first), reinterpret(best, scratch.pair_columns.dtype) >> 8 * part)
+def _high(hand: Held, board: _Board) -> Vector:
+    """No two seats can share the lead of a flush, quads or a straight flush, and a straight has no second card."""
+    shared = board.held
+    straights = five_running(_with_low_ace(hand.once | shared.once)) & _two_in_each_straight(hand.once)
+    is_flush = (without_lowest_bit(hand.suited) != 0) & (shared.suited_count >= 3)
+    straight_flushes = five_running(_with_low_ace(hand.suited | shared.suited)) & board.straight_flushes
+
+    by_ranks, second = _pairs_to_full_house(hand, board)
+    best = maximum(by_ranks, _graded(_STRAIGHT, straights & board.straights))
+    best = maximum(best, _graded(_FLUSH, where(is_flush, hand.suited, 0)))
+    best = maximum(best, _graded(_QUADS, hand.twice & shared.twice | hand.once & shared.thrice))
+    best = maximum(best, _graded(_STRAIGHT_FLUSH, straight_flushes))
+    return joined_halves(best, where(best == by_ranks, second, 0))
 
 
 @inlined
-def _add_flushes(rater: OmahaRater, seat: int, highs: NDArray[np.uint8]) -> None:
-    """Few hands have a flush, one in fifteen with four cards, so only those are looked up."""
-    tables, scratch, entries = rater.tables, rater.scratch, rater.scratch.suited_columns[seat].flat
-    for vector in range(0, BLOCK // LANES, 2):
-        lanes = np.int64(scratch.flush_lanes[seat, vector]) | np.int64(scratch.flush_lanes[seat, vector + 1]) << LANES
-        while lanes:
-            deal, lanes = np.uint64(vector * LANES + lowest_bit(lanes)), without_lowest_bit(lanes)
-            row = tables.set_by_mask[scratch.suited_ranks[deal]]
-            for pair in range(len(rater.hole_pairs)):
-                entries[np.uint64(pair * BLOCK) + deal] = tables.flush[row, entries[np.uint64(pair * BLOCK) + deal]]
-    best = load(highs, (seat, 0), BLOCK)
-    for pair in range(len(rater.hole_pairs)):
-        best = maximum(best, load(scratch.suited_columns, (seat, pair, 0), BLOCK))
-    store(highs, (seat, 0), best)
+def _pairs_to_full_house(hand: Held, board: _Board) -> tuple[Vector, Vector]:
+    """The graded lead and second card, with straights, flushes and quads ignored."""
+    shared, pocket_pairs = board.held, hand.twice
+    pairs, trips, sets = hand.once & board.pairing, hand.once & board.tripling, pocket_pairs & shared.once
+    pairs_twice, is_paired = without_lowest_bit(pairs) != 0, shared.twice != 0
+    full_houses = where(is_paired, sets, 0) | where(pairs_twice, trips, 0) | where(pocket_pairs != 0, shared.thrice, 0)
+
+    best = maximum(_graded(_KICKERS, hand.once), _graded(_PAIR, pairs | pocket_pairs))
+    best = maximum(best, _graded(_TWO_PAIR, where(pairs_twice & ~is_paired, pairs, 0)))
+    best = maximum(best, _graded(_TRIPS, trips | sets))
+    best = maximum(best, _graded(_FULL_HOUSE, full_houses))
+
+    # A second pair counts if it beats the board's own or fills a house. A pocket pair that leads leaves no card.
+    lead = _best_rank(best)
+    second_pairs = where(lead & shared.twice == 0, pairs & board.above_pair, pairs)
+    second_pairs |= where(shared.thrice != 0, pocket_pairs, 0)
+    second = maximum(_graded(_KICKERS, hand.once & ~lead), _graded(_PAIR, second_pairs & ~lead))
+    return best, where(lead & pocket_pairs == 0, second, 0)
 
 
 @inlined
-def _find_classes(finder: ClassFinder, suit_codes: NDArray[np.uint16], classes: NDArray[Any]) -> None:
-    """A loop of its own: six cards have a table of 14 MB, and a short loop keeps many reads of it under way."""
-    for deal in range(BLOCK):
-        classes[deal] = finder.class_by_pattern[classes[deal], finder.pattern_by_suits[suit_codes[deal]]]
+def _low(hand: Vector, board: Vector) -> Vector:
+    """The five lowest ranks, with at most two that only the hand has, and three that only the board has. Or 0."""
+    hand, board = _low_ranks(hand), _low_ranks(board)
+    usable = (hand | board) ^ _without_lowest(hand & ~board, 2) ^ _without_lowest(board & ~hand, 3)
+    from_fifth = _without_lowest(usable, 4)
+    return where(from_fifth != 0, ~(usable ^ without_lowest_bit(from_fifth)), 0)
 
 
 @inlined
-def _sort(cards: NDArray[np.uint8], count: int, first: int, rising: NDArray[np.uint8]) -> None:
-    """The first `count` positions of LANES deals, by insertion."""
-    for place in range(count):
-        card = load(cards, (place, first), LANES)
-        for lower in range(place):
-            other = load(rising, (lower, 0), LANES)
-            store(rising, (lower, 0), minimum(card, other))
-            card = maximum(card, other)
-        store(rising, (place, 0), card)
+def _low_ranks(ranks: Vector) -> Vector:
+    """As a byte, from the ace in bit 0 to the eight in bit 7."""
+    return reversed_bits(convert(ranks >> 6, np.uint8)) | convert(ranks & 1, np.uint8)
 
 
 @inlined
-def _multiset(rising: NDArray[np.uint8], count: int, as_wide_as: NDArray[Any]) -> Vector:
-    index = zeros(LANES, as_wide_as.dtype)
-    for place in range(count):
-        index += place_value(convert(load(rising, (place, 0), LANES), as_wide_as.dtype) >> 2, place)
-    return index
+def _without_lowest(bits: Vector, count: int) -> Vector:
+    for _ in range(count):
+        bits = without_lowest_bit(bits)
+    return bits
+
+
+@inlined
+def _graded(category: int, ranks: Vector) -> Vector:
+    """0 for no ranks. Else 4 bits of category, and below them all bits from that of the best rank up."""
+    return (ranks | 0 - ranks) & (category << 12 | 0xFFF)
+
+
+@inlined
+def _best_rank(graded: Vector) -> Vector:
+    return 0 - (graded | 0xF000)
+
+
+@inlined
+def _above(ranks: Vector) -> Vector:
+    return ~ranks & ranks - 1
+
+
+@inlined
+def _with_low_ace(ranks: Vector) -> Vector:
+    """The ace comes again after the deuce. So do the king and queen, which no straight reaches."""
+    return ranks | ranks << RANKS
+
+
+@inlined
+def _in_each_straight(ranks: Vector) -> Held:
+    """The straights that have at least one of the ranks, two of them, and so on."""
+    held = nothing_held()
+    for step in range(5):
+        held = with_ranks(held, _with_low_ace(ranks) >> step)
+    return held
+
+
+@inlined
+def _two_in_each_straight(ranks: Vector) -> Vector:
+    ranks = _with_low_ace(ranks)
+    either, both = ranks | ranks >> 1, ranks & ranks >> 1
+    return both | both >> 2 | either & either >> 2 | (either | either >> 2) & ranks >> 4

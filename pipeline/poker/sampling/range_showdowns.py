@@ -11,11 +11,12 @@ from pipeline.native.lanes import convert, lane_sum, load
 from pipeline.poker.ranges.range import Range
 from pipeline.poker.rules.game import Game
 from pipeline.poker.sampling.block import Block
+from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_seats, empty_counter
 from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.sampling.range_dealing import Dealer, deal_around, prepare_dealer
 from pipeline.poker.sampling.range_draws import draw_in_turn, draw_together
 from pipeline.poker.sampling.raters import Rater, rate_block, rater_for
-from pipeline.poker.sampling.showdowns import MAX_DEALS, Counter, Counts, count_seats, empty_counter, settle_block
+from pipeline.poker.sampling.showdowns import settle_block
 
 _FEW_OUTCOMES = 20
 
@@ -53,7 +54,7 @@ def _count_first_seat(dealer: Dealer, deals: int, rater: Rater, block: Block, co
         draw_together(dealer.draws, BLOCK)
         deal_around(dealer, block.cards)
         rate_block(rater, block)
-        settle_block(block, counter.every_seat)
+        settle_block(block, block.every_seat)
         count_seats(block, 1, min(BLOCK, deals - done), counter)
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pipeline.native.jit import by_type, kernel
 from pipeline.poker.rules.card_sets import ALL_CARDS
 from pipeline.poker.rules.game import Game
-from pipeline.poker.rules.ranking import SHORT, SHORT_TRIPS, STANDARD
+from pipeline.poker.rules.ranking import EIGHT_OR_BETTER, SHORT, SHORT_TRIPS, STANDARD
 from pipeline.poker.sampling.block import Block, empty_block
 from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.sampling.holdem import HoldemRater, holdem_rater, rate_holdem
@@ -21,15 +21,15 @@ rate_block = by_type({HoldemRater: rate_holdem, OmahaRater: rate_omaha})
 
 
 def rater_for(game: Game, players: int) -> tuple[Rater, Block]:
-    """With a block of the types that it fills."""
+    """With a block for it to fill."""
     if not 1 <= players <= game.max_players:
         raise ValueError(f"one deck does not hold {players} players of {game.name}")
     plays_any_five = game.hole_cards == 2 and game.least_hole_cards_played == 0
     if plays_any_five and not game.low and game.high in (STANDARD, SHORT, SHORT_TRIPS):
-        return holdem_rater(game), empty_block(game, players, np.uint16, np.uint32)
-    if game.hole_cards in (4, 5, 6) and game.least_hole_cards_played == 2 and game.deck == ALL_CARDS:
-        rater = omaha_rater(game, players)
-        return rater, empty_block(game, players, rater.finder.class_by_pattern.dtype, np.uint8)
+        return holdem_rater(game), empty_block(game, players)
+    is_usual = game.high == STANDARD and game.low in (None, EIGHT_OR_BETTER) and game.deck == ALL_CARDS
+    if game.hole_cards in (4, 5, 6) and game.least_hole_cards_played == 2 and is_usual:
+        return omaha_rater(game), empty_block(game, players)
     raise NotImplementedError(f"no kernel rates the hands of {game.name}")
 
 

@@ -4,7 +4,7 @@ Two-card classes are numbered along their grid, and larger ones from the highest
 """
 
 from functools import cache, reduce
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement
 from math import comb, perm
 from typing import Any, NamedTuple
 
@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 from pipeline.poker.rules.card_sets import ranks_in_suit
 from pipeline.poker.rules.cards import RANK_NAMES, RANKS, SUITS
 from pipeline.poker.rules.game import Game
-from pipeline.poker.tables.multisets import multiset_index, multisets, rank_mask
+from pipeline.poker.tables.multisets import multiset_index, multisets
+
+STEP_BITS = 3
 
 
 class HandClasses(NamedTuple):
@@ -27,10 +29,14 @@ class HandClasses(NamedTuple):
 
 
 class ClassFinder(NamedTuple):
-    """For a hand of more than two cards, in rising order. Its suit code has card i's suit in bits 2i and 2i + 1."""
+    """For a hand of more than two cards, whose class is the sum of an entry of each table.
 
-    pattern_by_suits: NDArray[np.uint8]  # [suit code]: which of its cards share a suit
-    class_by_pattern: NDArray[np.uint16 | np.uint32]  # [multiset of its ranks, pattern]
+    With the cards in rising order, a *step* leads from each to the next: the exclusive or of their suits, plus 4 if
+    their ranks differ. Steps are packed STEP_BITS apart, with the first in the lowest bits.
+    """
+
+    first_classes: NDArray[np.uint32]  # [multiset of its ranks]
+    offsets: NDArray[np.uint8]  # [its steps]
 
 
 def has_grid(game: Game) -> bool:
@@ -62,9 +68,10 @@ def classes_of(game: Game, hands: NDArray[np.uint8]) -> NDArray[np.intp]:
     ranks, suits = rising >> 2, rising & 3
     if has_grid(game):
         return grid_class(ranks[..., 1].astype(np.intp), ranks[..., 0], suits[..., 0] == suits[..., 1], game.deck_ranks)
-    finder = class_finder(game.hole_cards)
-    patterns = finder.pattern_by_suits[suits @ SUITS ** np.arange(game.hole_cards)]
-    return finder.class_by_pattern[multiset_index(ranks), patterns].astype(np.intp)
+    first_classes, offsets = class_finder(game.hole_cards)
+    steps = (suits[..., 1:] ^ suits[..., :-1]) + SUITS * (ranks[..., 1:] != ranks[..., :-1])
+    packed = steps @ (1 << STEP_BITS * np.arange(game.hole_cards - 1))
+    return first_classes[multiset_index(ranks)].astype(np.intp) + offsets[packed]
 
 
 def hand_classes(game: Game) -> HandClasses:
@@ -73,7 +80,7 @@ def hand_classes(game: Game) -> HandClasses:
 
 def example_hands(game: Game) -> NDArray[np.uint8]:
     """[class, card]: one hand of each class, in a game of more than two hole cards."""
-    left = _listed_classes(game.hole_cards)[1].copy()
+    left = _listed_classes(game.hole_cards)[0].copy()
     hands = np.zeros((len(left), game.hole_cards), np.uint8)
     for card in range(game.hole_cards):
         lowest = left & -left
@@ -82,8 +89,11 @@ def example_hands(game: Game) -> NDArray[np.uint8]:
     return hands
 
 
+@cache
 def class_finder(hole_cards: int) -> ClassFinder:
-    return _listed_classes(hole_cards)[0]
+    offsets, suits_by_rises = _suit_choices(hole_cards)
+    counts = np.array([len(suits) for suits in suits_by_rises])[_rises(multisets(hole_cards))]
+    return ClassFinder((counts.sum() - counts.cumsum()).astype(np.uint32), offsets)
 
 
 @cache
@@ -99,36 +109,57 @@ def _grid_classes(side: int) -> HandClasses:
 
 
 @cache
-def _listed_classes(hole_cards: int) -> tuple[ClassFinder, NDArray[np.int64], NDArray[np.intp]]:
-    """Also, for each class: its card set with the suits in order of their masks, and its multiset."""
-    pattern_by_suits, patterns = _suit_patterns(hole_cards)
-    ranks = multisets(hole_cards)[::-1]
-    hands = np.zeros((len(ranks), len(patterns)), np.int64)
-    for pattern, suits in enumerate(patterns):
-        masks = np.sort([rank_mask(ranks[:, np.equal(suits, suit)]) for suit in range(SUITS)], axis=0)
-        hands[:, pattern] = (1 << RANKS * np.arange(SUITS)) @ masks
-    can_be_dealt = np.bitwise_count(hands) == hole_cards
-    distinct, first_seen, which = np.unique(hands[can_be_dealt], return_index=True, return_inverse=True)
-    order = first_seen.argsort()
-    classes = np.zeros(hands.shape, np.min_scalar_type(len(distinct)))
-    classes[can_be_dealt] = order.argsort()[which]
-    class_multisets = len(ranks) - 1 - can_be_dealt.nonzero()[0][first_seen[order]]
-    return ClassFinder(pattern_by_suits, classes[::-1].copy()), distinct[order], class_multisets
+def _listed_classes(hole_cards: int) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    """For each class: its `_class_keys`, and its multiset."""
+    ranks, hands, class_multisets = multisets(hole_cards), [], []
+    for rises, suits in enumerate(_suit_choices(hole_cards)[1]):
+        alike = np.flatnonzero(_rises(ranks) == rises)
+        hands.append(_class_keys(ranks[alike, None], suits).ravel())
+        class_multisets.append(alike.repeat(len(suits)))
+    order = np.argsort(-np.concatenate(class_multisets), kind="stable")
+    return np.concatenate(hands)[order], np.concatenate(class_multisets)[order]
 
 
-def _suit_patterns(hole_cards: int) -> tuple[NDArray[np.uint8], list[tuple[int, ...]]]:
-    """The pattern of each suit code, and suits that have each pattern. Their order is that of stored tables' rows."""
-    by_code = [suits[::-1] for suits in product(range(SUITS), repeat=hole_cards)]
-    # From the highest card down: 1 + the first card of its suit, or 0 if it is that card.
-    joins = [tuple((suits.index(suit) + 1) % (at + 1) for at, suit in enumerate(suits))[::-1] for suits in by_code]
-    examples = dict(sorted(zip(joins, by_code, strict=True), reverse=True))
-    numbers = {pattern: number for number, pattern in enumerate(examples)}
-    return np.array([numbers[pattern] for pattern in joins], np.uint8), list(examples.values())
+@cache
+def _suit_choices(hole_cards: int) -> tuple[NDArray[np.uint8], list[NDArray[np.intp]]]:
+    """How ranks can be given suits depends only on their `_rises`.
+
+    Returns `ClassFinder.offsets`, and [rises][offset, card]: the suits of a hand of each class.
+    """
+    packed = np.arange(1 << STEP_BITS * (hole_cards - 1))
+    steps = np.pad(packed[:, None] >> STEP_BITS * np.arange(hole_cards - 1) & (1 << STEP_BITS) - 1, ((0, 0), (1, 0)))
+    ranks, suits = (steps // SUITS).cumsum(axis=1), np.bitwise_xor.accumulate(steps % SUITS, axis=1)
+    keys, rises = _class_keys(ranks, suits), _rises(ranks)
+
+    # Stored tables' rows are in this order. For each card: 1 + the first card of its suit, or 0 if it is that card.
+    joins = ((suits[:, :, None] == suits[:, None, :]).argmax(axis=2) + 1) % np.arange(1, hole_cards + 1)
+    in_order = np.lexsort(-joins.T)
+    in_order = in_order[np.bitwise_count(keys[in_order]) == hole_cards]  # no card comes twice
+
+    offsets, suits_by_rises = np.zeros(len(packed), np.uint8), []
+    for each in range(1 << hole_cards - 1):
+        alike = in_order[rises[in_order] == each]
+        _, first_seen, which = np.unique(keys[alike], return_index=True, return_inverse=True)
+        offsets[alike] = first_seen.argsort().argsort()[which]
+        suits_by_rises.append(suits[alike[np.sort(first_seen)]])
+    return offsets, suits_by_rises
+
+
+def _rises(ranks: NDArray[np.intp]) -> NDArray[np.intp]:
+    """For rising ranks along the last axis: a bit for each but the first, set if it is above the one before."""
+    return (np.diff(ranks) > 0) @ (1 << np.arange(ranks.shape[-1] - 1))
+
+
+def _class_keys(ranks: NDArray[np.intp], suits: NDArray[np.intp]) -> NDArray[np.int64]:
+    """For cards along the last axis: their card set, with the suits renamed in order of their masks."""
+    cards = np.bitwise_or.reduce(1 << RANKS * suits + ranks, axis=-1)
+    masks = np.sort([ranks_in_suit(cards, suit) for suit in range(SUITS)], axis=0)
+    return np.tensordot(1 << RANKS * np.arange(SUITS), masks, axes=1)
 
 
 @cache
 def _bracketed_classes(hole_cards: int) -> HandClasses:
-    _, hands, class_multisets = _listed_classes(hole_cards)
+    hands, class_multisets = _listed_classes(hole_cards)
     masks = np.array([ranks_in_suit(hands, suit) for suit in range(SUITS)], np.int16)  # [suit, class], rising
     sizes = np.bitwise_count(masks)
 

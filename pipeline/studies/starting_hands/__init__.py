@@ -137,8 +137,8 @@ class StartingHands(JobStudy):
 
 
 def _seat_seconds(game: Game) -> float:
-    """On one AVX-512 core. A million classes do not fit the processor's caches."""
-    return (0.45 + 0.85 * game.hole_pairs * (0.8 + 0.2 * game.pot_parts) + 1.2e-5 * class_count(game)) / 1e9
+    """On one AVX-512 core, taken as twice the pace of AVX2. A million classes do not fit the processor's caches."""
+    return (0.55 * game.hole_cards + 0.2 * game.pot_parts**2 + 1e-6 * class_count(game)) / 1e9
 
 
 def _unit_error(game: Game, players: int) -> float:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 from math import comb
 
 import numba
@@ -9,11 +10,13 @@ from phevaluator import evaluate_cards, evaluate_omaha_cards
 
 from pipeline.poker.rules.cards import card_text
 from pipeline.poker.rules.catalog import GAMES, HOLDEM, OMAHA, SHORT_DECK
-from pipeline.poker.rules.ranking import EIGHT_OR_BETTER
+from pipeline.poker.rules.ranking import EIGHT_OR_BETTER, Low
 from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.sampling.holdem import rate_holdem
 from pipeline.poker.sampling.raters import rate_deals, rater_for
 from pipeline.poker.tables.hand_classes import hand_classes
+from pipeline.poker.tables.multisets import multiset_index
+from pipeline.poker.tables.strengths import strength_tables
 from tests import naive
 from tests.poker.decks import every_game
 
@@ -120,10 +123,51 @@ def test_hands_are_ordered_as_the_twin_orders_them(game):
     assert_same_order(game, 300 // game.hole_cards, lambda hand, board: naive.strengths(game, hand, board))
 
 
-@pytest.mark.parametrize("changes", [{"hole_cards": 3}, {"low": EIGHT_OR_BETTER}, {"least_hole_cards_played": 2}])
-def test_a_game_without_a_kernel_is_not_taken_for_another(changes):
+def looked_up(game, hands, boards):
+    """[deal, seat, part of the pot], from the strength tables, which share nothing with the Omaha kernel."""
+    tables, pairs = strength_tables(game), hands[..., list(combinations(range(game.hole_cards), 2))]
+    rows, columns = multiset_index(pairs >> 2), multiset_index(boards >> 2)[:, None, None]
+    high = tables.unsuited[rows, columns]
+    for suit in range(4):
+        suited_ranks = ((boards & 3 == suit) << (boards >> 2).astype(int)).sum(axis=1)[:, None, None]
+        high = np.maximum(high, tables.flush[rows, suited_ranks] * (pairs & 3 == suit).all(axis=-1))
+    return np.stack([high, *([tables.low[rows, columns]] if game.low else [])], axis=-1).max(axis=2)
+
+
+def narrow_deals(game, players, count, seed):
+    """Each deck favours a few ranks and suits of its own, so that rare boards meet rare hands."""
+    generator = np.random.default_rng(seed)
+    by_rank, by_suit = generator.random((count, 13, 1)) ** 4, generator.random((count, 1, 4)) ** 4
+    weights = by_rank ** generator.integers(3, size=(count, 1, 1)) * by_suit ** generator.integers(
+        2, size=(count, 1, 1)
+    )
+    drawn = np.argsort(generator.exponential(size=(count, 52)) / weights.reshape(count, 52), axis=1)
+    cards = generator.permuted(drawn[:, : game.cards_dealt(players)].astype(np.uint8), axis=1)
+    return cards[:, 5:].reshape(count, players, -1), cards[:, :5]
+
+
+@pytest.mark.parametrize("name", ["omaha_hilo", "omaha5_hilo", "omaha6"])
+@pytest.mark.parametrize("players", [2, 4])
+def test_omaha_orders_every_two_seats_as_the_strength_tables_do(name, players, count=30_000, seed=8):
+    deals = narrow_deals(GAMES[name], players, count, seed)
+    ours, theirs = rate_deals(GAMES[name], *deals)[1], looked_up(GAMES[name], *deals)
+    np.testing.assert_array_equal(ours > 0, theirs > 0)
+    np.testing.assert_array_equal(ours[:, None] > ours[:, :, None], theirs[:, None] > theirs[:, :, None])
+
+
+@pytest.mark.parametrize(
+    ("game", "changes"),
+    [
+        (HOLDEM, {"hole_cards": 3}),
+        (HOLDEM, {"low": EIGHT_OR_BETTER}),
+        (HOLDEM, {"least_hole_cards_played": 2}),
+        (OMAHA, {"high": SHORT_DECK.high}),
+        (OMAHA, {"low": Low(EIGHT_OR_BETTER.qualifier + 1)}),
+    ],
+)
+def test_a_game_without_a_kernel_is_not_taken_for_another(game, changes):
     with pytest.raises(NotImplementedError, match="no kernel"):
-        rater_for(replace(HOLDEM, **changes), 2)
+        rater_for(replace(game, **changes), 2)
 
 
 @every_game
