@@ -1,42 +1,104 @@
-"""tests/data/format-1 was written by release 0.1.0. Never make it again: every later release must open it."""
+"""Outputs in format 1, as earlier code wrote them. Never make them again: every later release must open them."""
 
 import json
+import shutil
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 import pipeline
 from pipeline.auditing.scoring import Audit
+from pipeline.job.study import Study
 from pipeline.studies import STUDIES
-from tests.helpers import FORMAT_1
+from pipeline.studies.histories import Histories
+from pipeline.studies.price import Price
+from tests.helpers import FORMAT_1, FORMAT_1_MORE, reference
 
+DATA = FORMAT_1.parent
+ALL_STUDIES = {*STUDIES.values(), Audit, Histories, Price}
+WRITTEN = {name: schema for study in ALL_STUDIES for name, schema in study.tables.items()}
 FILES = {
-    output / name: entry
-    for output in (FORMAT_1 / "job", FORMAT_1 / "audit")
-    for name, entry in json.loads((output / "manifest.json").read_text())["files"].items()
+    manifest.parent.relative_to(DATA).as_posix(): json.loads(manifest.read_text())["files"]
+    for manifest in sorted(DATA.glob("format-1*/*/manifest.json"))
 }
-TABLES = sorted({path.relative_to(FORMAT_1).parts[:2] for path in FILES})
+TABLES = sorted({(output, name.partition("/")[0]) for output, files in FILES.items() for name in files})
+
+
+def stored_schema(output, table):
+    return pq.read_schema(next((DATA / output / table).rglob("*.parquet")))
+
+
+def studies_below(kind):
+    return {found for study in kind.__subclasses__() for found in (study, *studies_below(study))}
+
+
+def test_a_fixture_holds_every_table_and_column_that_is_written():
+    own = {study for study in studies_below(Study) if study.__module__.startswith("pipeline.")}
+    assert {study for study in own if "tables" in vars(study)} == ALL_STUDIES
+    held = {(table, column) for output, table in TABLES for column in stored_schema(output, table).names}
+    written = {(table, column) for table, schema in WRITTEN.items() for column in schema.names}
+    assert written - held == set(), "add a further fixture, and leave the old ones as they are"
+    assert {table for output, table in TABLES if len(pipeline.load(DATA / output, table))} == set(WRITTEN)
 
 
 @pytest.mark.parametrize(("output", "table"), TABLES)
 def test_every_table_opens_whole_and_is_still_written_with_those_columns(output, table):
-    paths = [path for path in FILES if path.relative_to(FORMAT_1).parts[1] == table]
-    stored, loaded = pq.read_schema(paths[0]), pipeline.load(FORMAT_1 / output, table)
-    assert len(loaded) == sum(FILES[path]["rows"] for path in paths) > 0
+    stored, loaded = stored_schema(output, table), pipeline.load(DATA / output, table)
+    assert len(loaded) == sum(entry["rows"] for name, entry in FILES[output].items() if name.startswith(f"{table}/"))
     assert set(stored.names) <= set(loaded.columns)
-    written = {name: schema for study in (*STUDIES.values(), Audit) for name, schema in study.tables.items()}
-    assert set(stored) <= set(written[table])
+    assert set(stored) <= set(WRITTEN[table])
 
 
-@pytest.mark.parametrize("output", ["job", "audit"])
-def test_it_is_shown_and_reported(command, output, tmp_path):
-    assert command("show", FORMAT_1 / output).status == 0
-    assert command("report", FORMAT_1 / output, "--to", tmp_path / "report.html").status == 0
+@pytest.mark.parametrize(
+    ("output", "shown"),
+    [
+        ("format-1/job", "AKs"),
+        ("format-1/audit", "of 12 accounts with 40 offers"),
+        ("format-1-more/job", "audited"),
+        ("format-1-more/audit", "Team 1: sim-03, sim-07"),
+        ("format-1-more/histories", "Read 10 hands and skipped 1"),
+        ("format-1-more/price", "58.82"),
+    ],
+)
+def test_it_is_shown_and_reported(command, output, shown, tmp_path):
+    done = command("show", DATA / output)
+    assert (done.status, shown in " ".join(done.out.split())) == (0, True), done.out
+    assert command("report", DATA / output, "--to", tmp_path / "report.html").status == 0
 
 
-def test_its_job_is_still_recognised_as_finished(command):
-    done = command("run", FORMAT_1 / "job.toml", "--output", FORMAT_1 / "job")
+@pytest.mark.parametrize("fixture", [FORMAT_1, FORMAT_1_MORE], ids=lambda path: path.name)
+def test_its_job_is_still_recognised_as_finished(command, fixture, tmp_path):
+    done = command("run", fixture / "job.toml", "--output", shutil.copytree(fixture / "job", tmp_path / "job"))
     assert (done.status, "Nothing to do" in done.err) == (0, True)
+
+
+def test_the_stored_exact_tables_are_right():
+    hands = pipeline.load(FORMAT_1 / "job", "exact_starting_hands").merge(
+        reference("holdem_exact.csv"), on=["players", "hand"]
+    )
+    assert len(hands) == 2 * 169
+    assert np.allclose(hands["equity_x"], hands["equity_y"], rtol=0, atol=1e-6)
+
+    matchups = pipeline.load(FORMAT_1_MORE / "job", "matchups")
+    sums = matchups.assign(equity=matchups["equity"] * matchups["combos"]).groupby("hand")[["equity", "combos"]].sum()
+    exact = pipeline.load(FORMAT_1_MORE / "job", "exact_starting_hands").set_index("hand")["equity"]
+    assert (sums["equity"] / sums["combos"]).to_dict() == pytest.approx(exact.to_dict())
+
+
+def test_the_stored_spots_keep_their_values():
+    queens = pipeline.load(FORMAT_1_MORE / "price").iloc[0]
+    assert list(queens[["hand", "boards", "wins", "ties"]]) == ["QsQc", 1_370_754, 803_816, 4953]
+
+
+def test_the_stored_audit_names_the_planted_cheat_and_his_partner():
+    pairs = pipeline.load(FORMAT_1_MORE / "audit", "audit_pairs").query("flagged")
+    assert pairs[["account", "partner", "offers"]].to_numpy().tolist() == [["sim-03", "sim-07", 100]]
+
+
+def test_stored_histories_keep_their_values():
+    hand = pipeline.load(FORMAT_1_MORE / "histories", "history_hands").set_index("hand_id").loc["RC7000002"]
+    assert list(hand[["room", "board", "pot", "rake"]]) == ["GGPoker", "9c5d2h7sKd", 50.2, 1.0]
 
 
 def test_the_public_names_remain():

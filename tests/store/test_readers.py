@@ -14,7 +14,7 @@ import pytest
 import pipeline
 from pipeline.store import parts
 from pipeline.studies import STUDIES
-from tests.helpers import FORMAT_1
+from tests.helpers import FORMAT_1_MORE
 
 TABLES = {name: schema for study in STUDIES.values() for name, schema in study.tables.items()}
 READERS = {
@@ -25,15 +25,10 @@ READERS = {
 }
 
 
-@pytest.fixture(scope="module")
-def matchups(simulate):
-    return simulate(matchups={"games": "short_deck", "players": 2})
-
-
 @pytest.mark.parametrize("reader", READERS)
 @pytest.mark.parametrize("table", TABLES)
-def test_one_call_loads_a_table(small_run, matchups, reader, table):
-    output = next(output for output in (small_run.output, FORMAT_1 / "job", matchups) if (output / table).exists())
+def test_one_call_loads_a_table(small_run, reader, table):
+    output = next(output for output in (small_run.output, FORMAT_1_MORE / "job") if (output / table).exists())
     ours = pipeline.load(output, table)
     theirs = READERS[reader](output / table)[ours.columns].astype(ours.dtypes)
     assert len(ours) > 0
