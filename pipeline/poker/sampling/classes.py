@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined
-from pipeline.native.lanes import BYTE_LANES, LANES, aligned_zeros, convert, load, maximum, minimum, store, zeros
+from pipeline.native.lanes import (
+    BYTE_LANES,
+    LANES,
+    Vector,
+    aligned_zeros,
+    convert,
+    load,
+    maximum,
+    minimum,
+    store,
+    zeros,
+)
 from pipeline.native.processor import TABLE_SIZE, joined_halves, look_up
 from pipeline.poker.rules.game import BOARD
 from pipeline.poker.sampling.block import Block
@@ -21,9 +32,7 @@ class Classifier(NamedTuple):
 
     finder: ClassFinder
     place_values: NDArray[np.uint8]  # [place, low or high byte, rank]
-    rising: NDArray[np.uint8]  # scratch, [place x LANES + lane]: a hand, sorted
-    multisets: NDArray[np.uint16]  # scratch, [deal]
-    steps: NDArray[np.uint16]  # likewise
+    keys: NDArray[np.uint32]  # scratch, [deal]: its multiset, and in the lower half its steps
 
 
 def classifier(hole_cards: int) -> Classifier:
@@ -31,9 +40,7 @@ def classifier(hole_cards: int) -> Classifier:
     return Classifier(
         class_finder(hole_cards),
         np.stack([values, values >> 8], axis=1).astype(np.uint8),
-        aligned_zeros(hole_cards * LANES, np.uint8),
-        aligned_zeros(BLOCK, np.uint16),
-        aligned_zeros(BLOCK, np.uint16),
+        aligned_zeros(BLOCK, np.uint32),
     )
 
 
@@ -53,35 +60,50 @@ def find_classes(classifier: Classifier, hole_cards: int, block: Block) -> None:
     first_classes, offsets = classifier.finder
     for seat in range(len(block.classes)):
         for first in range(0, BLOCK, LANES):
-            _sort(block.cards[BOARD + hole_cards * seat :], hole_cards, first, classifier.rising)
-            _index(classifier, hole_cards, first)
+            rising = _sorted(block.cards[BOARD + hole_cards * seat :], hole_cards, first)
+            multiset = _multiset(rising, hole_cards, classifier.place_values)
+            store(classifier.keys, first, joined_halves(multiset, _steps(rising, hole_cards)))
         classes = block.classes[seat]
         for deal in range(BLOCK):
-            classes[deal] = first_classes[classifier.multisets[deal]] + offsets[classifier.steps[deal]]
+            key = classifier.keys[deal]
+            classes[deal] = first_classes[key >> np.uint32(16)] + offsets[np.uint16(key)]
 
 
 @inlined
-def _sort(cards: NDArray[np.uint8], count: int, first: int, rising: NDArray[np.uint8]) -> None:
-    """The first `count` positions of LANES deals, by insertion."""
-    for place in range(count):
-        card = load(cards, (place, first), LANES)
-        for lower in range(place):
-            other = load(rising, lower * LANES, LANES)
-            store(rising, lower * LANES, minimum(card, other))
-            card = maximum(card, other)
-        store(rising, place * LANES, card)
+def _sorted(cards: NDArray[np.uint8], count: int, first: int) -> tuple[Vector, ...]:
+    """The first four to six positions of LANES deals, by a sorting network. Missing cards count as highest."""
+    missing = ~zeros(LANES, np.uint8)
+    a, f = _in_order(load(cards, (0, first), LANES), load(cards, (5, first), LANES) if count > 5 else missing)
+    b, d = _in_order(load(cards, (1, first), LANES), load(cards, (3, first), LANES))
+    c, e = _in_order(load(cards, (2, first), LANES), load(cards, (4, first), LANES) if count > 4 else missing)
+    (b, c), (d, e) = _in_order(b, c), _in_order(d, e)
+    (a, d), (c, f) = _in_order(a, d), _in_order(c, f)
+    (a, b), (c, d), (e, f) = _in_order(a, b), _in_order(c, d), _in_order(e, f)
+    (b, c), (d, e) = _in_order(b, c), _in_order(d, e)
+    return a, b, c, d, e, f
 
 
 @inlined
-def _index(classifier: Classifier, count: int, first: int) -> None:
-    values = classifier.place_values
-    multiset = steps = zeros(LANES, np.uint16)
+def _in_order(one: Vector, other: Vector) -> tuple[Vector, Vector]:
+    return minimum(one, other), maximum(one, other)
+
+
+@inlined
+def _multiset(rising: tuple[Vector, ...], count: int, place_values: NDArray[np.uint8]) -> Vector:
+    """Added up a byte at a time, as only bytes can be looked up."""
+    low = high = zeros(LANES, np.uint8)
     for place in range(count):
-        card = load(classifier.rising, place * LANES, LANES)
-        low, high = load(values, (place, 0, 0), TABLE_SIZE), load(values, (place, 1, 0), TABLE_SIZE)
-        multiset += joined_halves(look_up(high, card >> 2), look_up(low, card >> 2))
-        if place:
-            change = card ^ load(classifier.rising, (place - 1) * LANES, LANES)
-            steps |= convert(minimum(change, change & 3 | 4), np.uint16) << STEP_BITS * (place - 1)
-    store(classifier.multisets, first, multiset)
-    store(classifier.steps, first, steps)
+        rank = rising[place] >> 2
+        added = look_up(load(place_values, (place, 0, 0), TABLE_SIZE), rank)
+        low += added
+        high += look_up(load(place_values, (place, 1, 0), TABLE_SIZE), rank) + convert(low < added, np.uint8)
+    return joined_halves(high, low)
+
+
+@inlined
+def _steps(rising: tuple[Vector, ...], count: int) -> Vector:
+    steps = zeros(LANES, np.uint16)
+    for place in range(count - 1):
+        change = rising[place] ^ rising[place + 1]
+        steps |= convert(minimum(change, change & 3 | 4), np.uint16) << STEP_BITS * place
+    return steps

@@ -6,11 +6,13 @@ the category (3 bits), the ranks that make it (13), then the kickers (16).
 
 from typing import NamedTuple
 
+import numpy as np
+
 from pipeline.native.bits import without_lowest_bit
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import Vector, store, where
+from pipeline.native.lanes import Vector, convert, maximum, store, where
 from pipeline.native.processor import REGISTER_LANES, joined_halves
-from pipeline.poker.rules.cards import ALL_RANKS, RANKS
+from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.rules.ranking import Category
 from pipeline.poker.sampling.block import Block
@@ -29,7 +31,6 @@ class HoldemRater(NamedTuple):
     full_house: int
     quads: int
     straight_flush: int
-    straight_beaters: int  # the ranks whose trips beat a straight: all or none
     low_ace_bit: int  # among the ranks shifted up by one
     grid_side: int
 
@@ -37,10 +38,7 @@ class HoldemRater(NamedTuple):
 def holdem_rater(game: Game) -> HoldemRater:
     above_pairs = [category for category in Category if game.high.beats(category, Category.PAIR)]
     codes = {category.name.lower(): game.high.categories.index(category) - 1 << RANKS for category in above_pairs}
-    beaters = ALL_RANKS if game.high.beats(Category.TRIPS, Category.STRAIGHT) else 0
-    return HoldemRater(
-        **codes, straight_beaters=beaters, low_ace_bit=1 << game.high.ace_low_straight[0], grid_side=game.deck_ranks
-    )
+    return HoldemRater(**codes, low_ace_bit=1 << game.high.ace_low_straight[0], grid_side=game.deck_ranks)
 
 
 @kernel
@@ -55,36 +53,38 @@ def rate_holdem(rater: HoldemRater, block: Block) -> None:
 
 @inlined
 def _strength(rater: HoldemRater, held: Held) -> Vector:
-    """The best five of exactly seven cards. Each step overrides the weaker categories before it."""
-    ranks, pairs, trips, quads, suited, suited_count = held
+    """The best five of exactly seven cards."""
+    made, kickers = _pairs_to_quads(rater, held)
+    best = maximum(made, _straight_or_flush(rater, held))
+    return joined_halves(best, where(best == made, kickers, 0))
 
+
+@inlined
+def _pairs_to_quads(rater: HoldemRater, held: Held) -> tuple[Vector, Vector]:
+    """Each step overrides the weaker categories before it."""
+    ranks, pairs, trips, quads, _, _ = held
     lower_pairs = without_lowest_bit(pairs)
-    three_pairs = without_lowest_bit(lower_pairs) != 0
-    made = where(three_pairs, lower_pairs, pairs)
+    under_three_pairs = without_lowest_bit(lower_pairs) == 0
+    made = where(under_three_pairs, pairs, lower_pairs)
     # Two of seven cards never play. A third pair is those two cards, or one of them and the kicker.
-    kickers = without_lowest_bit(ranks ^ made)
-    kickers = where(three_pairs, kickers, without_lowest_bit(kickers))
-    made = where(lower_pairs != 0, rater.two_pair | made, made)
-    made = where(trips != 0, rater.trips | trips, made)
-
-    # Seven cards cannot hold a flush as well as a full house or quads, so one straight test serves both.
-    flush = suited_count >= 5
-    unsuited = where(trips & rater.straight_beaters != 0, 0, ranks)
-    straight = _straight_top(where(flush, suited, unsuited), rater.low_ace_bit)
-    suited = where(suited_count > 5, without_lowest_bit(suited), suited)
-    suited = where(suited_count > 6, without_lowest_bit(suited), suited)
-    made = where(flush, rater.flush | suited, made)
-    made = where(straight != 0, where(flush, rater.straight_flush | straight, rater.straight | straight), made)
-    kickers = where(flush | (straight != 0), 0, kickers)
+    kickers = _without_lowest_if(under_three_pairs, without_lowest_bit(ranks ^ made))
+    made = where(trips == 0, where(lower_pairs == 0, made, rater.two_pair | made), rater.trips | trips)
 
     top_trips = _without_lowest_of_several(trips)
-    full_house, four_of_a_kind = (trips != 0) & (lower_pairs != 0), quads != 0
-    made = where(full_house, rater.full_house | top_trips, made)
-    made = where(four_of_a_kind, rater.quads | quads, made)
-    spare = where(four_of_a_kind, _without_lowest_of_several(ranks ^ quads), pairs ^ top_trips)
-    kickers = where(full_house | four_of_a_kind, _without_lowest_of_several(spare), kickers)
+    no_full_house, no_quads = (trips == 0) | (lower_pairs == 0), quads == 0
+    made = where(no_quads, where(no_full_house, made, rater.full_house | top_trips), rater.quads | quads)
+    spare = where(no_quads, pairs ^ top_trips, _without_lowest_of_several(ranks ^ quads))
+    return made, where(no_full_house & no_quads, kickers, _without_lowest_of_several(spare))
 
-    return joined_halves(made, kickers)
+
+@inlined
+def _straight_or_flush(rater: HoldemRater, held: Held) -> Vector:
+    """A flush beats a plain straight, so one test for a straight serves both."""
+    is_flush = held.suited_count >= 5
+    straight = _straight_top(where(is_flush, held.suited, held.once), rater.low_ace_bit)
+    flush = _without_lowest_if(held.suited_count > 6, _without_lowest_if(held.suited_count > 5, held.suited))
+    straights = where(is_flush, rater.straight_flush | straight, rater.straight | straight)
+    return where(straight == 0, where(is_flush, rater.flush | flush, 0), straights)
 
 
 @inlined
@@ -98,3 +98,8 @@ def _straight_top(ranks: Vector, low_ace_bit: int) -> Vector:
 def _without_lowest_of_several(ranks: Vector) -> Vector:
     higher = without_lowest_bit(ranks)
     return where(higher != 0, higher, ranks)
+
+
+@inlined
+def _without_lowest_if(mask: Vector, ranks: Vector) -> Vector:
+    return ranks & ranks - convert(mask, np.uint16)

@@ -19,7 +19,7 @@ from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.sampling.block import Block
 from pipeline.poker.sampling.classes import Classifier, classifier, find_classes
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_cards, with_ranks
+from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_bits, with_cards
 
 # What a hand adds to the board. On a paired board, a _PAIR is two pair, and _KICKERS on three of a kind are trips.
 _KICKERS, _PAIR, _TWO_PAIR, _TRIPS, _STRAIGHT, _FLUSH, _FULL_HOUSE, _QUADS, _STRAIGHT_FLUSH = range(1, 10)
@@ -157,7 +157,7 @@ def _in_each_straight(ranks: Vector) -> Held:
     """The straights that have at least one of the ranks, two of them, and so on."""
     held = nothing_held()
     for step in range(5):
-        held = with_ranks(held, _with_low_ace(ranks) >> step)
+        held = with_bits(held, _with_low_ace(ranks) >> step)
     return held
 
 

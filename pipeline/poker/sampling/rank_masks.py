@@ -38,13 +38,10 @@ def deals_from(cards: NDArray[np.uint8], first: int, is_ace_first: bool) -> Deal
 
     Where no suit has three, the vote gives some suit with fewer, which makes no flush either.
     """
-    low_votes = high_votes = zeros(REGISTER_LANES, np.int16)
+    bits = nothing_held()
     for position in range(BOARD):
-        card = convert(load(cards, (position, first), REGISTER_LANES), np.int16)
-        low_votes += card & 1
-        high_votes += card & 2
-    suit = convert(low_votes >= 3, np.uint16) | convert(high_votes >= 6, np.uint16) << 1
-    return Deals(cards, first, suit, is_ace_first)
+        bits = with_bits(bits, convert(load(cards, (position, first), REGISTER_LANES), np.uint16))
+    return Deals(cards, first, bits.thrice & 3, is_ace_first)
 
 
 @inlined
@@ -62,18 +59,18 @@ def with_cards(held: Held, deals: Deals, start: int, count: int) -> Held:
         number = high_product(card, quarter)  # LLVM would work out `card >> 2` in bytes, which takes longer
         rank = single_bit(RANKS - 1 - number if deals.is_ace_first else number)
         is_suited = card & 3 == deals.flush_suit
-        once, twice, thrice, four_times, suited, suited_count = with_ranks(held, rank)
+        once, twice, thrice, four_times, suited, suited_count = with_bits(held, rank)
         suited |= where(is_suited, rank, 0)
         held = Held(once, twice, thrice, four_times, suited, suited_count + convert(is_suited, np.int16))
     return held
 
 
 @inlined
-def with_ranks(held: Held, ranks: Vector) -> Held:
-    """Count each of the ranks once more."""
+def with_bits(held: Held, bits: Vector) -> Held:
+    """Count each of the bits once more."""
     once, twice, thrice, four_times, suited, suited_count = held
     return Held(
-        once | ranks, twice | once & ranks, thrice | twice & ranks, four_times | thrice & ranks, suited, suited_count
+        once | bits, twice | once & bits, thrice | twice & bits, four_times | thrice & bits, suited, suited_count
     )
 
 

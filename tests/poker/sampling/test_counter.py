@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from pipeline.poker.rules.catalog import GAMES
+from pipeline.poker.rules.outcomes import outcome_count
 from pipeline.poker.sampling.block import empty_block
 from pipeline.poker.sampling.counter import count_seats, empty_counter
 from pipeline.poker.tables.hand_classes import class_count
@@ -17,7 +18,7 @@ def test_counts_hold_past_a_byte_and_with_many_classmates_in_a_deal(name):
     block, counter = empty_block(game, players), empty_counter(game, players)
     for seats, deals in [(players, 256), (players, 131), (3, 64), (1, 256), (players, 256)]:
         block.classes[:] = generator.choice([0, 1, last_class], block.classes.shape)
-        block.outcomes[:] = generator.choice([0, 1, len(counter.carried) - 1], block.outcomes.shape)
+        block.outcomes[:] = generator.choice([0, 1, outcome_count(game, players) - 1], block.outcomes.shape)
         count_seats(block, seats, deals, counter)
         for deal in np.stack([block.classes, block.outcomes]).T[:deals, :seats].tolist():
             expected.update(map(tuple, deal))
