@@ -34,7 +34,7 @@ def two_card_part(game: Game, text: str) -> Mask | None:
         return None
     if first.high == first.low and first.suits == "s":
         raise InputError("a pair cannot be suited. Leave out the s.")
-    if first.low == _ANY:
+    if _ANY in (first.low, last.low):
         return _holding(game, first) if text[-1] != "+" and len(ends) == 1 else None
     if text.endswith("+"):  # a pair rises as a whole, and any other hand by its kicker
         last = (
@@ -59,7 +59,7 @@ def _hand(text: str) -> _Hand | None:
 
 def _run(first: _Hand, last: _Hand) -> list[_Hand]:
     steps = range(last.low - first.low + 1)
-    if first.suits == last.suits and last.low != _ANY:
+    if first.suits == last.suits:
         if first.high - first.low == last.high - last.low:
             return [_Hand(first.high + step, first.low + step, first.suits) for step in steps]
         if first.high == last.high != last.low:

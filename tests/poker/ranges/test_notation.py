@@ -106,6 +106,8 @@ def test_an_omaha_class_is_read_by_its_name(number):
         ("holdem", "AA)", "closes nothing"),
         ("holdem", "(" * 5000, "nested"),
         ("holdem", "AA-AKs", "its ends must"),
+        ("holdem", "AK-Ax", "not understood"),
+        ("holdem", "A2-Kx", "not understood"),
         ("holdem", "AsAs", "fits no hand"),
         ("short_deck", "AA,55", "'55' fits no hand of short_deck"),
         ("omaha", "AA***", "it has 5 cards"),
