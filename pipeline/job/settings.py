@@ -1,6 +1,7 @@
 """Typed, checked values from one table of a job file."""
 
 import math
+import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Real
@@ -22,7 +23,7 @@ class Settings:
         self.heading = heading
         if not isinstance(values, Mapping):
             raise InputError(f"{heading} must be a table: write {heading} on a line, and its keys below it.")
-        self.values = values
+        self.values = {key: _as_in_a_file(value) for key, value in values.items()}
         keys = list(keys)
         for key in values:
             if key in ("seed", "output") and key not in keys:
@@ -183,6 +184,13 @@ class Settings:
 
 def table_sizes(players: Any) -> tuple[int, ...]:
     return Settings("", {"players": players}, ["players"]).players(["holdem"])
+
+
+def _as_in_a_file(value: Any) -> Any:
+    """A job that is given as a mapping may hold paths, and NumPy's or pandas' values."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _letters(word: str) -> str:

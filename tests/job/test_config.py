@@ -1,5 +1,8 @@
+import numpy as np
+import pandas as pd
 import pytest
 
+from pipeline import DealsimError
 from pipeline.api import resolve_job
 from tests.helpers import ROOT, write_job
 
@@ -89,6 +92,19 @@ def test_files_as_people_save_them_give_the_clean_job(tmp_path, saved):
     (tmp_path / "job.toml").write_bytes(saved)
     assert resolve_job(tmp_path / "job.toml") == clean
     assert clean.output == "outputs/job"
+
+
+def test_a_mapping_may_hold_paths_and_arrays(tmp_path):
+    def job(output, players, **scenario):
+        return resolve_job(
+            {"output": output, "bankroll": {"players": players, "paths": 1, "hands": 1, "scenario": scenario}}
+        )
+
+    clean = job(str(tmp_path), [3, 4], adapts=True)
+    assert job(tmp_path, np.arange(3, 5), adapts=np.True_) == job(tmp_path, pd.Series([3, 4]), adapts=True) == clean
+    for key in ("fee", "all_in_players"):
+        with pytest.raises(DealsimError, match=rf"{key} = \[2, 3\]: must be"):
+            job(tmp_path, 3, **{key: np.array([2, 3])})
 
 
 def test_a_full_deck_is_allowed():
