@@ -113,6 +113,10 @@ class Study(ABC):
         """An identity from a manifest, with the defaults of any keys that were added since."""
         return stored
 
+    def warnings(self) -> list[str]:
+        """About keys that are allowed but cannot do what they seem to. A run and a dry run begin with them."""
+        return []
+
     def for_shard(self, shard: Shard) -> Self:
         """What is sent to the worker. A study that carries much input keeps just the shard's part."""
         return self

@@ -1,4 +1,4 @@
-"""What a run says about the stored work that it can use, and about where `target_se` stopped."""
+"""What a run says about its keys, the stored work that it can use, and where `target_se` stopped."""
 
 from pipeline.runner.cells import CellRun
 from pipeline.runner.progress import share_done
@@ -10,7 +10,8 @@ _LISTED_CELLS = 5
 
 
 def opening_notes(cells: list[CellRun], intent: Intent, claim: Claim) -> list[str]:
-    notes, held = [], _held_trials(cells, intent, claim)
+    notes = [f"Warning: {warning}" for study in intent.job.studies for warning in study.warnings()]
+    held = _held_trials(cells, intent, claim)
     lost = {cell: sum(map(len, cell.checkpoints.missing(trials))) for cell, trials in held.items()}
     again = [cell for cell, trials in lost.items() if trials]
     if again and claim.manifest:

@@ -76,6 +76,8 @@ def claim(folder: Folder, intent: Intent) -> Claim:
             return found._replace(notes=[note + older * (manifest["code"] != intent.code)], is_finished=True)
     if journal and not intent.overwrite and not is_committed(journal, manifest):
         found.notes.extend(_about_unfinished(folder, journal, intent, is_second_try=manifest is not None))
+    if intent.extend and not (manifest or journal):
+        found.notes.append(f"{folder.label} holds nothing to extend, so the whole job is computed.")
     if intent.overwrite and manifest is None:
         found.owned.update(_unlisted_parts(folder, {**intent.job.known_tables, **intent.tables}))
     refuse_foreign_parts(folder, intent, found.owned)

@@ -115,6 +115,6 @@ def test_a_full_deck_is_allowed():
 @pytest.mark.parametrize("path", sorted((ROOT / "configs").glob("*.toml")), ids=lambda path: path.name)
 def test_shipped_jobs_have_a_plan(command, tmp_path, path):
     done = command("run", path, "--dry-run", "--output", tmp_path / "out")
-    assert done.status == 0
+    assert (done.status, done.err) == (0, "")
     assert all(word in done.out for word in ("cell", "shards", "CPU time", "size"))
     assert not (tmp_path / "out").exists()

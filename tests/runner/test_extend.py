@@ -201,6 +201,11 @@ def test_a_dry_run_sees_a_run_that_is_going(finished):
         lease.release()
 
 
+def test_extending_an_empty_output_says_so(shards_run, tmp_path, capsys):
+    pipeline.run({"edge": EDGE}, tmp_path / "typo", extend=True)
+    assert "typo holds nothing to extend" in capsys.readouterr().err
+
+
 def test_an_unfinished_run_can_be_extended(shards_run, tmp_path):
     interrupt(tmp_path / "out", shards_run, after=2, job={"edge": EDGE})
     with pytest.raises(DealsimError, match=r"an unfinished run of another job: edge.deals.*Use --extend"):

@@ -184,6 +184,24 @@ def test_bad_terms_are_refused(command, tmp_path, lines, says):
     assert (done.status, says in done.err) == (2, True), done.err
 
 
+@pytest.mark.parametrize(
+    ("lines", "says"),
+    [
+        ("resit_hands = 5", "resit_hands does nothing"),
+        ('resit_hands = 5\nmax_insured_pot = 400\nstacks = "reset"', "resit_hands does nothing"),
+        ('outsider_range = "AA"', "outsider_range does nothing"),
+        ("all_in_players = 3\nmax_insured_pot = 250", "the team never plays: the smallest pot, 300,"),
+        ('resit_hands = 5\nmax_insured_pot = 200\nteam = 3\noutsider_range = "AA"', None),
+    ],
+)
+def test_terms_that_do_nothing_run_with_a_warning(command, shards_run, tmp_path, lines, says):
+    job = write_job(tmp_path, "[bankroll]\nplayers = [3, 4]\npaths = 1\nhands = 1\n[[bankroll.scenario]]\n" + lines)
+    for options in (["--dry-run"], []):
+        done = command("run", job, "--output", tmp_path / "out", *options)
+        assert (done.status, done.err.count("Warning")) == (0, bool(says))
+        assert not says or f"Warning: in 'baseline', {says}" in done.err
+
+
 def test_a_game_without_percentages_needs_its_own_outsider_range_only_if_there_are_outsiders():
     job = {"games": "omaha5", "players": 4, "paths": 1, "hands": 1}
     assert resolve_job({"bankroll": job | {"scenario": {"team": 4}}})

@@ -65,6 +65,9 @@ class Bankroll(JobStudy):
             read_scenarios(settings, games, players),
         )
 
+    def warnings(self) -> list[str]:
+        return [f"in {each.name!r}, {warning}" for each in self.scenario for warning in each.warnings(self.players)]
+
     def workload(self, cell: Cell) -> Workload:
         game, seconds = GAMES[cell.game], 0.0
         shard_paths = min(max(edge_shard_deals(game, cell.players) // self.hands, 1), _MAX_SHARD_PATHS)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -82,15 +82,26 @@ class Scenario:
     def prices_real_equity(self) -> bool:
         return self.pricing == "real"
 
+    @property
+    def resits(self) -> bool:
+        return self.resit_hands > 0 and self.stacks_carry and self.max_insured_pot < math.inf
+
     def terms(self) -> Terms:
         """What a kernel can take: each of its fields by name, and no text."""
         return Terms(**{name: getattr(self, name) for name in Terms._fields})
 
     def view(self, players: int) -> View:
         members = self.team or players
-        may_leave = self.resit_hands and self.stacks_carry and self.max_insured_pot < math.inf
         outsider_range = self.outsider_range if members < players else ""
-        return View(self.street, self.all_in_players, members, outsider_range, self.name if may_leave else "")
+        return View(self.street, self.all_in_players, members, outsider_range, self.name if self.resits else "")
+
+    def warnings(self, players: Sequence[int]) -> Iterator[str]:
+        if self.resit_hands and not self.resits:
+            yield 'resit_hands does nothing: members leave only with a max_insured_pot and stacks = "carry".'
+        if self.outsider_range != _USUAL_OUTSIDERS and self.team in (0, max(players)):
+            yield "outsider_range does nothing: the team has every seat. Set `team` to fewer."
+        if self.max_insured_pot < (smallest := self.all_in_players * self.buy_in):
+            yield f"the team never plays: the smallest pot, {smallest:g}, is over max_insured_pot."
 
 
 def by_view(scenarios: Iterable[Scenario], players: int) -> dict[View, list[Scenario]]:
