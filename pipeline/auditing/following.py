@@ -14,7 +14,7 @@ from pipeline.auditing.accounts import Accounts
 from pipeline.auditing.pairs import Pairs
 from pipeline.auditing.tables import TABLES
 from pipeline.cashout.bets import BET_KINDS, PAIR_BET_KINDS
-from pipeline.cashout.effects import SAME_EQUITY
+from pipeline.cashout.effects import is_overpriced
 from pipeline.cashout.evidence import NOBODY, Ledger
 from pipeline.job.study import Partition
 from pipeline.logs.offers import ACCOUNT_KEY
@@ -73,10 +73,10 @@ def _bets(piece: pa.Table) -> tuple[NDArray[np.int64], NDArray[np.float64], NDAr
 
 
 def _gains(offers: pd.DataFrame, fee: float) -> dict[str, Any]:
-    cashed, gap = offers["cashed_out"], offers["public_equity"] - offers["real_equity"]
-    price, gain = offers["pot"] * offers["public_equity"], np.where(cashed, offers["pot"] * gap, 0.0)
+    cashed, public, real = offers["cashed_out"], offers["public_equity"], offers["real_equity"]
+    price, gain = offers["pot"] * public, np.where(cashed, offers["pot"] * (public - real), 0.0)
     return {
-        "overpriced": gap > SAME_EQUITY,
+        "overpriced": is_overpriced(public, real),
         "gain": gain,
         "paid": offers["paid"].where(cashed, 0.0),
         "implied_fee": 1 - offers["paid"] / price.where(price > 0),

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pipeline.cashout.evidence import NOBODY
 from pipeline.store.bundles import Rows
 from pipeline.store.spool import Spool
 
@@ -22,7 +23,7 @@ class Pairs:
 
     def add(self, accounts: NDArray[np.int32], partners: NDArray[np.int64], evidence: NDArray[np.float64]) -> None:
         """`partners` and `evidence` are by [offer, folded hand]."""
-        offers, hands = np.nonzero(partners >= 0)
+        offers, hands = np.nonzero(partners != NOBODY)
         pairs = pd.concat([self._open, _pairs(accounts[offers], partners[offers, hands], evidence[offers, hands])])
         pairs = pairs.groupby(["account", "partner"], as_index=False).agg({"offers": "sum", "peak": "max"})
         is_open = pairs["account"] == accounts[-1]

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.cashout.costs import offer_seconds
+from pipeline.cashout.effects import Equities, mean_of_pots, offer_equities
 from pipeline.logs.columns import GAME_LIST, Cards, rows_alike
 from pipeline.poker.rules.card_sets import CARD_BITS, card_sets
 from pipeline.poker.rules.cards import CARDS
@@ -25,7 +26,6 @@ def pricing_seconds(offers: pa.Table) -> float:
 def price_offers(offers: pa.Table) -> pa.Table:
     """From a table as `OfferLog` gives them. `bets` and `pair_bets` are flat lists, as `Ledger.follow` takes them."""
     from pipeline.cashout import bets
-    from pipeline.cashout.effects import Equities
 
     column = {name: offers[name].combine_chunks() for name in offers.column_names}
     board, dead, face_up = Cards.of(column["board"]), Cards.of(column["dead"]), column["face_up"].to_numpy()
@@ -50,7 +50,7 @@ def price_offers(offers: pa.Table) -> pa.Table:
         if len(hands := np.flatnonzero(np.isin(holder_of, rows[stands_for_hand[rows]]))):
             these, decisions = some_offers(GAME_LIST[number], holder_of[hands]), cashed_out[holder_of[hands]]
             pair_paid[hands] = bets.place_bets(these, decisions, folded_hands[hands]).paid
-    paid[~stands_for_hand] = 1
+    paid[~stands_for_hand] = 1  # every offer stores its rank among its redraws, but only one of a hand is evidence
 
     kept = ["hand", "number", "hand_id", "account", "time", "hole", "board", "cashed_out", "paid", "partners"]
     columns = {name: column[name] for name in kept} | {
@@ -59,8 +59,8 @@ def price_offers(offers: pa.Table) -> pa.Table:
         "dead": _in_hands(dead.texts, hole_cards),
         "pot": pots,
         "pots": np.diff(column["pots"].offsets).astype(np.int64),
-        "public_equity": equities[0],
-        "real_equity": equities[1],
+        "public_equity": equities.public,
+        "real_equity": equities.real,
         "more_suspect_redraws": more_suspect,
         "tied_redraws": tied,
         "tested": (tested > 0) & stands_for_hand,
@@ -83,26 +83,19 @@ def _pot_batches(offers: pa.Table) -> Iterator[tuple[Game, int, int, Places, Pla
         yield GAME_LIST[number], board_cards, 1 + cards // GAME_LIST[number].hole_cards, pots, owners[pots]
 
 
-def _equities(
-    offers: pa.Table, board: Cards, dead: NDArray[np.int64]
-) -> tuple[list[NDArray[np.float64]], NDArray[np.float64]]:
-    """The arrays of `Equities`, with each pot weighing by its size, and the offers' whole pots."""
-    from pipeline.cashout.effects import offer_equities
-
+def _equities(offers: pa.Table, board: Cards, dead: NDArray[np.int64]) -> tuple[Equities, NDArray[np.float64]]:
+    """By offer, over all its pots; and the sum of those pots."""
     hole, face_up = Cards.of(offers["hole"].combine_chunks()), offers["face_up"].to_numpy()
-    opponents, amounts = (
-        Cards.of(pc.list_flatten(offers["opponents"]).combine_chunks()),
-        pc.list_flatten(offers["pots"]),
-    )
-    by_pot = np.zeros((len(amounts), 2 + CARDS))
+    opponents = Cards.of(pc.list_flatten(offers["opponents"]).combine_chunks())
+    sizes = pc.list_flatten(offers["pots"]).to_numpy()
+    public, real, effects = np.zeros(len(sizes)), np.zeros(len(sizes)), np.zeros((len(sizes), CARDS))
     for game, _, players, pots, owners in _pot_batches(offers):
         hands = np.hstack([hole.of_rows(owners), opponents.of_rows(pots)]).reshape(len(pots), players, game.hole_cards)
         exposed = face_up[owners] ^ card_sets(hands) ^ board.sets[owners]
-        by_pot[pots] = np.column_stack(offer_equities(game, hands, board.of_rows(owners), exposed, dead[owners]))
-    owners, amounts = pc.list_parent_indices(offers["pots"].combine_chunks()).to_numpy(), amounts.to_numpy()
-    totals, means = np.bincount(owners, amounts).astype(np.float64), np.zeros((len(offers), 2 + CARDS))
-    np.add.at(means, owners, by_pot * (amounts / totals[owners])[:, None])
-    return [means[:, 0], means[:, 1], means[:, 2:]], totals
+        priced = offer_equities(game, hands, board.of_rows(owners), exposed, dead[owners])
+        public[pots], real[pots], effects[pots] = priced
+    owners = pc.list_parent_indices(offers["pots"].combine_chunks()).to_numpy()
+    return mean_of_pots(Equities(public, real, effects), owners, sizes), np.bincount(owners, sizes).astype(np.float64)
 
 
 def _folded_hands(partners: pa.ListArray, dead: Cards, sizes: NDArray[np.int64]) -> tuple[Places, NDArray[np.int64]]:

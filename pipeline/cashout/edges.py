@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pipeline.poker.equity.groups import held_cards, main_pot_shares, seat_groups
 from pipeline.poker.rules.game import Game
 
-NOBODY = -1  # in place of a seat, where the terms allow no all-in with an edge
+NO_SEAT = -1  # where the terms allow no all-in with an edge
 _CHUNK_GROUPS = 50_000  # priced at a time, which bounds memory
 
 
@@ -62,8 +62,8 @@ def _largest_edges(
     insured = np.where(cashes_out, gaps, -1).argmax(axis=0)
     other = np.where(cashes_out, 1, gaps).argmin(axis=0)
     return Edges(
-        insured_seat=np.where(is_played, seats[insured, deals], NOBODY),
-        other_seat=np.where(is_played, seats[other, deals], NOBODY),
+        insured_seat=np.where(is_played, seats[insured, deals], NO_SEAT),
+        other_seat=np.where(is_played, seats[other, deals], NO_SEAT),
         public_equity=is_played * shares.public[insured, deals, group] / shares.public_whole[:, 0],
         real_equity=is_played * shares.real[insured, deals, group] / shares.real_whole[:, 0],
         edge=is_played * edges[deals, group] / whole[:, 0],

@@ -18,11 +18,13 @@ SAME_EQUITY = 1e-12  # equities closer than this differ by rounding alone
 
 
 class Equities(NamedTuple):
-    """Those of several pots may be averaged, each weighing by its size."""
-
     public: NDArray[np.float64]  # [offer]
     real: NDArray[np.float64]
     effects: NDArray[np.float64]  # [offer, card]; 0 for one that is face up, and for all if none was folded
+
+
+def is_overpriced(public: NDArray[np.float64], real: NDArray[np.float64]) -> NDArray[np.bool]:
+    return public - real > SAME_EQUITY
 
 
 def offer_equities(
@@ -38,3 +40,12 @@ def offer_equities(
     effects = np.zeros((len(hands), CARDS))
     np.put_along_axis(effects, cards, equities[:, 2:] - equities[:, :1], axis=1)
     return Equities(equities[:, 0], equities[:, 1], effects)
+
+
+def mean_of_pots(by_pot: Equities, offers: NDArray[np.integer], sizes: NDArray[np.float64]) -> Equities:
+    """By offer, with each of its pots weighing by its size. offers[pot] count from 0, and leave none out."""
+    totals = np.bincount(offers, sizes)
+    means = Equities._make(np.zeros((len(totals), *values.shape[1:])) for values in by_pot)
+    for mean, values in zip(means, by_pot, strict=True):
+        np.add.at(mean, offers, (values.T * (sizes / totals[offers])).T)
+    return means

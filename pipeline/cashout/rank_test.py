@@ -23,10 +23,6 @@ FOLD_ALLOWANCE = 0.15
 Floats = NDArray[np.float64]
 
 
-def is_overpriced(equities: Floats) -> NDArray[np.bool]:
-    return equities[..., 0] - equities[..., 1] > SAME_EQUITY
-
-
 def rank_among_redraws(equities: Floats, cashed_out: NDArray[np.bool]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """How many redraws would look more suspect than the truth, and how many the same.
 

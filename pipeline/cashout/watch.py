@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.cashout.bets import Offers, place_bets
-from pipeline.cashout.effects import Equities, offer_equities
+from pipeline.cashout.effects import Equities, mean_of_pots, offer_equities
 from pipeline.cashout.evidence import Ledger
 from pipeline.poker.rules.card_sets import card_sets
 from pipeline.poker.rules.game import Game
@@ -64,14 +64,11 @@ class Watch:
             is_in_side_pot = order[deep] != played["short_place"][deep, None]
             pair, left_out = all_in[deep][is_in_side_pot].reshape(len(deep), 2, -1), all_in[deep][~is_in_side_pot]
             in_side_pot = offer_equities(game, pair, records.boards[deep], card_sets(left_out), dead[deep])
-            _mix_in(equities, deep, in_side_pot, played["side_share"][deep])
+            by_pot = Equities._make(map(np.concatenate, zip(equities, in_side_pot, strict=True)))
+            sizes = np.append(1 - ~is_short * played["side_share"], played["side_share"][deep])
+            equities = mean_of_pots(by_pot, np.append(offers, deep), sizes)
 
         unseen = game.deck ^ card_sets(all_in) ^ card_sets(records.boards)
         seeds, cashed_out = records.seeds + places.astype(np.uint64), played["cashed_out"] >> places & 1 == 1
         bets = place_bets(Offers(game, records.boards, unseen, dead, equities, seeds), cashed_out)
         return played["pot"] * (1 - is_short * played["side_share"]), bets.paid
-
-
-def _mix_in(equities: Equities, offers: NDArray[np.int64], other: Equities, shares: NDArray[np.float64]) -> None:
-    for values, others in zip(equities, other, strict=True):
-        values[offers] += ((others - values[offers]).T * shares).T

@@ -4,11 +4,11 @@ import pytest
 
 from pipeline.cashout import bets
 from pipeline.cashout.effects import offer_equities
-from pipeline.cashout.folds import hand_scores, made_hands
 from pipeline.poker.rules.card_sets import card_set, card_sets, holds
 from pipeline.poker.rules.cards import CARD_NAMES, card_text, parse_cards
 from pipeline.poker.rules.catalog import GAMES, HOLDEM
 from pipeline.poker.sampling.dealing import deal_tables
+from pipeline.studies.detection.hand_quality import hand_scores, made_hands
 from tests.helpers import PEER_GAMES
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import poker_equity
 import pytest
 
-from pipeline.cashout.edges import NOBODY, largest_edges
+from pipeline.cashout.edges import NO_SEAT, largest_edges
 from pipeline.poker.rules.cards import card_text, parse_cards
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.sampling.dealing import deal_tables
@@ -62,7 +62,7 @@ def test_edges_equal_a_brute_force_with_poker_equity(name, players, out, deals, 
 def test_where_no_seat_is_offered_a_cash_out_nobody_plays():
     hands = np.reshape(parse_cards("AsKs AhKh AdKd"), (1, 3, 2))
     found = [column[0] for column in largest_edges(GAMES["holdem"], hands, np.zeros((1, 0)), min_equity=0.6)]
-    assert found == [NOBODY, NOBODY, 0, 0, 0, 0, 0]
+    assert found == [NO_SEAT, NO_SEAT, 0, 0, 0, 0, 0]
 
 
 def test_the_published_deal():

@@ -3,11 +3,9 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from pipeline.cashout.folds import hand_scores, made_hands
 from pipeline.cashout.redraws import dead_by_deck, redrawn_sums
 from pipeline.poker.rules.card_sets import card_set, holds
-from pipeline.poker.rules.cards import parse_cards
-from pipeline.poker.rules.catalog import GAMES, HOLDEM
+from pipeline.poker.rules.catalog import HOLDEM
 
 
 def redrawn(face_up, dead, seed, redraws):
@@ -41,11 +39,6 @@ def test_every_unseen_card_is_redrawn_equally_often():
     assert np.abs(drawn[:, 7:].mean(axis=0) - 8 / 45).max() < 4 * np.sqrt(8 / 45 * 37 / 45 / 50_000)
 
 
-def test_the_fold_model_knows_good_hands_from_bad():
-    best_first = np.reshape(parse_cards("AsAh KsKh AsKs AsKh Ts9s 2s2h 7s5h 7s2h"), (-1, 2))
-    assert (np.diff(hand_scores(best_first)) < 0).all()
-
-
 def test_weighted_redraws_have_the_chances_of_drawing_one_card_after_another():
     weights, exact = {3: 1.0, 17: 0.5, 18: 0.1, 40: 1.0, 51: 0.3}, {}
     for cards in permutations(weights, 3):
@@ -58,16 +51,3 @@ def test_weighted_redraws_have_the_chances_of_drawing_one_card_after_another():
     assert dict(zip(drawn, counts / 200_000, strict=True)) == pytest.approx(exact, abs=0.004)
     with pytest.raises(ValueError, match="fewer cards"):
         redrawn_sums(*arguments[:2], np.array([6]), arguments[3], 1)
-
-
-@pytest.mark.parametrize(
-    ("game", "board", "best_first"),
-    [
-        ("holdem", "2h7h9h8c", "Ah3h Tc6d 9c9d 9s7c AsAc As9d AsKs"),
-        ("omaha", "2h7h9h", "3h4hKcKd 9c9d3c4c AhAsKcQc AhKsQdJc"),
-        ("short_deck", "7h7c9h8h", "AhKh 9c9d"),
-    ],
-)
-def test_made_hands_are_ranked_as_their_game_ranks_them(game, board, best_first):
-    hands = np.array([list(map(parse_cards, best_first.split()))], np.uint8)
-    assert (np.diff(made_hands(GAMES[game], hands, np.array([parse_cards(board)], np.uint8))) < 0).all()

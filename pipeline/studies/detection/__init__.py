@@ -109,7 +109,7 @@ class Detection(JobStudy):
         tally = Tally()
         for policy, offers, cashed_out in self._play(shard):
             start = honest_offers(policy.kind, self.offers)
-            counted, gap = cashed_out & (np.arange(self.offers) >= start), -np.diff(offers.equities[..., :2])[..., 0]
+            counted, gap = cashed_out & (np.arange(self.offers) >= start), offers.public - offers.real
             gains, taken = (np.where(counted, each, 0.0).cumsum(axis=1) for each in (offers.pots * gap, offers.gain()))
             for test, alarms, bets, names_partner in look(offers, cashed_out, self.alpha):
                 is_flagged = alarms.sum(axis=1) > 0
@@ -125,7 +125,6 @@ class Detection(JobStudy):
 
     def _play(self, shard: Shard) -> Iterator[tuple[Policy, Offers, Decisions]]:
         """All policies meet the same offers, so each further policy costs next to nothing."""
-        from pipeline.cashout.rank_test import is_overpriced
         from pipeline.studies.detection.dealing import deal_offers
 
         sizes = STREETS[self.street], self.offers, self._shard_accounts()
@@ -136,15 +135,13 @@ class Detection(JobStudy):
             if policy.kind in CHEATS:
                 yield policy, offers, CHEATS[policy.kind](offers)
                 continue
-            colludes, by_habit = (
-                when_colluding < policy.colluding_share,
-                HABITS.get(policy.kind, HABITS["random"])(offers),
-            )
+            colludes = when_colluding < policy.colluding_share
+            by_habit = HABITS["random" if policy.kind == COLLUDING else policy.kind](offers)
             mixed = (
                 np.where(colludes.T, rigged.T, own.T).T for rigged, own in zip(tables[COLLUDING], offers, strict=True)
             )
             offers = Offers(*mixed)._replace(pots=np.full(colludes.shape, POT))
-            yield policy, offers, np.where(colludes, is_overpriced(offers.equities), by_habit)
+            yield policy, offers, np.where(colludes, offers.is_overpriced(), by_habit)
 
     def summarize(self, cell: Cell, tally: CellTally) -> Iterator[Partition]:
         summaries, curves = [], []

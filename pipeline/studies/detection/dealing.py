@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from pipeline.cashout import bets, rank_test
 from pipeline.cashout.edges import largest_edges
 from pipeline.cashout.effects import offer_equities
-from pipeline.cashout.folds import hand_scores, made_hands
 from pipeline.cashout.redraws import dead_by_deck
 from pipeline.job.study import Shard, as_fractions
 from pipeline.poker.equity.spots import price_spots
@@ -16,6 +15,7 @@ from pipeline.poker.rules.card_sets import card_sets
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.rules.game import Game
 from pipeline.poker.sampling.dealing import deal_tables
+from pipeline.studies.detection.hand_quality import hand_scores, made_hands
 from pipeline.studies.detection.policies import COLLUDING, POT, Offers
 
 _TABLES = ("random", "weak", COLLUDING, "board")  # in the order of their random streams

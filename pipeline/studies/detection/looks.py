@@ -27,7 +27,7 @@ def look(offers: Offers, cashed_out: Decisions, alpha: float) -> Iterator[Looks]
             test, rank_test.log10_evidence(bets.cumsum(axis=1)) >= bar, np.exp(bets).reshape(cashed_out.size, -1)
         )
 
-    overpriced = rank_test.is_overpriced(offers.equities)
+    overpriced = offers.is_overpriced()
     counts = (cashed_out & overpriced, cashed_out, overpriced, np.ones_like(cashed_out))
     p_values = rank_test.fisher_p_value(*(events.cumsum(axis=1) for events in counts))
     yield Looks("2x2", p_values <= alpha, np.ones((cashed_out.size, 1)))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.cashout.effects import is_overpriced
+
 FEE = 0.01
 POT = 200.0  # big blinds: two stacks of 100. The pots of CHEATS vary
 LATE_AFTER = 500  # honest offers, or half of all if that is less
@@ -26,9 +28,20 @@ class Offers(NamedTuple):
     bets: Floats  # what they pay, by [whether it cashed out, kind of bet]
     pair_bets: Floats  # [whether it cashed out, folded hand, kind of bet]
 
+    @property
+    def public(self) -> Floats:
+        return self.equities[..., 0]
+
+    @property
+    def real(self) -> Floats:
+        return self.equities[..., 1]
+
+    def is_overpriced(self) -> Decisions:
+        return is_overpriced(self.public, self.real)
+
     def gain(self) -> Floats:
         """Of a cash out, after the fee."""
-        return self.pots * ((1 - FEE) * self.equities[..., 0] - self.equities[..., 1])
+        return self.pots * ((1 - FEE) * self.public - self.real)
 
 
 # None of the honest habits looks past the face-up cards.
@@ -36,8 +49,8 @@ HABITS: dict[str, Callable[[Offers], Decisions]] = {
     "never": lambda offers: np.zeros_like(offers.coin),
     "always": lambda offers: np.ones_like(offers.coin),
     "random": lambda offers: offers.coin,
-    "favourite": lambda offers: offers.equities[..., 0] > 0.5,
-    "underdog": lambda offers: offers.equities[..., 0] < 0.5,
+    "favourite": lambda offers: offers.public > 0.5,
+    "underdog": lambda offers: offers.public < 0.5,
     "low_cards": lambda offers: offers.has_lower_cards,  # the habit that weak folds make look worst
 }
 
@@ -59,7 +72,7 @@ CHEATS: dict[str, Callable[[Offers], Decisions]] = {
     "quarter": lambda offers: (offers.gain() > 0) & (offers.fraction < 0.25),
     "selective": lambda offers: offers.gain() > 1,
     "decoy": lambda offers: (offers.gain() > 0) == (offers.pots >= 15),
-    "partner": lambda offers: (1 - FEE) * offers.equities[..., 0] > offers.partners_equity,
+    "partner": lambda offers: (1 - FEE) * offers.public > offers.partners_equity,
 }
 COLLUDING = "colluding"  # it picks its deals too
 
