@@ -176,9 +176,8 @@ def _count_changes(
             best_flush = where(load(tables.set_masks, sets, LANES) & held == 0, best_flush, NO_HIGH)
             if not lane_bits(best_flush > NO_HIGH):
                 continue
-            lane = (
-                sets % BYTE_LANES
-            )  # the tables are laid out for wider vectors, whose sums would not fit the registers
+            # The tables are laid out for wider vectors, whose sums would not fit the registers.
+            lane = sets % BYTE_LANES
             first_column = CROSSED_STARTS[section] + (sets - lane - SET_STARTS[section]) * RESTS[section] + lane
             for start in range(0, RESTS[section], _SAFE_RESTS):
                 changed = zeros(LANES, np.int8)

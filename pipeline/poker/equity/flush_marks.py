@@ -76,7 +76,7 @@ def begin_terms(profiles: Profiles, terms: Terms) -> int:
 
 @inlined
 def find_terms(profiles: Profiles, unsuited: Settled, flushes: Settled, terms: Terms) -> None:
-    """`unsuited` is settled and listed, and `flushes` is terms."""
+    """`unsuited` is settled and listed, and `flushes` is scratch."""
     _mark_listed(unsuited, _UNSUITED, False, terms)
     has_low = len(profiles.unsuited) > 1
     for suit in range(SUITS):

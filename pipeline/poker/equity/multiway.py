@@ -10,21 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import kernel
-from pipeline.native.lanes import (
-    BYTE_LANES,
-    LANES,
-    aligned_zeros,
-    convert,
-    lane_sum,
-    load,
-    store,
-    where,
-    zeros,
-)
+from pipeline.native.lanes import BYTE_LANES, aligned_zeros, convert, lane_sum, load, where, zeros
 from pipeline.poker.equity.deck_weights import HEAVIEST_BOARD, DeckWeights, empty_weights, weigh
 from pipeline.poker.equity.flush_marks import Terms, add_terms, begin_terms, empty_terms, find_terms
 from pipeline.poker.equity.profiles import Profiles, empty_profiles, fill_profile
-from pipeline.poker.equity.runouts import MOST_RUNOUTS, Runouts, empty_runouts, list_runouts, rate_runouts
+from pipeline.poker.equity.runouts import MOST_RUNOUTS, Runouts, empty_runouts, mark_dealt, rate_seats
 from pipeline.poker.equity.settled import Settled, empty_settled, list_outcomes, settle
 from pipeline.poker.rules.game import Game
 from pipeline.poker.rules.outcomes import outcome_count
@@ -69,20 +59,13 @@ def _count_postflop(
     is_dealt: NDArray[np.int16],
 ) -> None:
     for spot in range(len(spots.hands)):
-        never_dealt = -1
-        for gone in spots.gone[spot]:
-            never_dealt &= gone
-        list_runouts(tables, spots.boards[spot], never_dealt, runouts)
-        for seat in settled.every_seat:
-            fill_profile(tables, spots.hands[spot, seat], seat, MULTISET_COLUMNS, profiles)
-            rate_runouts(profiles, seat, runouts)
+        rate_seats(tables, spots.hands[spot], spots.boards[spot], spots.gone[spot], profiles, runouts)
         length = runouts.length[0]
         span = 0, length
         settle(runouts.standings, settled.every_seat, span, settled)
         list_outcomes(span, settled)
         for deck, gone in enumerate(spots.gone[spot]):
-            for first in range(0, length, LANES):
-                store(is_dealt, first, convert(load(runouts.cards, first, LANES) & gone == 0, np.int16))
+            mark_dealt(runouts, gone, is_dealt)
             _add_weights(settled, is_dealt[:length], spots.counts[spot, deck])
 
 

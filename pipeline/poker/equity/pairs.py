@@ -15,9 +15,9 @@ from pipeline.poker.equity.postflop import lead_postflop
 from pipeline.poker.equity.preflop import Decks, lead_preflop
 from pipeline.poker.equity.profiles import Profiles, empty_profiles, fill_profile
 from pipeline.poker.equity.public_memo import UNKNOWN, matchup_keys, public_memo
-from pipeline.poker.equity.runouts import Runouts, empty_runouts, list_runouts, rate_runouts
+from pipeline.poker.equity.runouts import Runouts, empty_runouts, rate_seats
 from pipeline.poker.rules.game import Game
-from pipeline.poker.tables.board_classes import ALL_COLUMNS, MULTISET_COLUMNS, ClassTables, class_tables
+from pipeline.poker.tables.board_classes import ALL_COLUMNS, ClassTables, class_tables
 
 
 class _Comparisons(NamedTuple):
@@ -87,13 +87,7 @@ def _compare_postflop(
 ) -> None:
     hands, seats, gone, leads, one = comparisons
     for deal in range(len(hands)):
-        never_dealt = gone[deal, 0, 0]
-        for number in range(len(seats)):
-            never_dealt &= gone[deal, number, 0]
-        list_runouts(tables, boards[deal], never_dealt, runouts)
-        for seat in range(hands.shape[1]):
-            fill_profile(tables, hands[deal, seat], seat, MULTISET_COLUMNS, profiles)
-            rate_runouts(profiles, seat, runouts)
+        rate_seats(tables, hands[deal], boards[deal], gone[deal, :, 0], profiles, runouts)
         for number in range(len(seats)):
             these = seats[number, 0], seats[number, 1]
             decks = gone[deal, number, 0], gone[deal, number, 1]

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from pipeline.native.bits import bit_count
 from pipeline.native.jit import inlined
-from pipeline.native.lanes import BYTE_LANES, aligned_zeros
-from pipeline.poker.equity.profiles import Profiles
+from pipeline.native.lanes import BYTE_LANES, LANES, aligned_zeros, convert, load, store
+from pipeline.poker.equity.profiles import Profiles, fill_profile
 from pipeline.poker.rules.card_sets import ALL_CARDS
 from pipeline.poker.rules.cards import CARDS, SUITS
 from pipeline.poker.rules.game import BOARD, Game
-from pipeline.poker.tables.board_classes import ClassTables, whole_vectors
+from pipeline.poker.tables.board_classes import MULTISET_COLUMNS, ClassTables, whole_vectors
 from pipeline.poker.tables.compiled import card_bit, ranks_in_suit
 
 MOST_RUNOUTS = whole_vectors(comb(CARDS - 3, 2))
@@ -42,6 +42,32 @@ def empty_runouts(game: Game, players: int) -> Runouts:
         np.zeros(MOST_RUNOUTS, np.uint16),
         tuple(aligned_zeros((players, MOST_RUNOUTS), np.int8) for _ in range(game.pot_parts)),
     )
+
+
+@inlined
+def rate_seats(
+    tables: ClassTables,
+    hands: NDArray[np.uint8],
+    board: NDArray[np.uint8],
+    decks: NDArray[np.int64],
+    profiles: Profiles,
+    runouts: Runouts,
+) -> None:
+    """Every hand, on the runouts that any of the decks can deal. A deck is given as the card set that it lacks."""
+    never_dealt = -1
+    for gone in decks:
+        never_dealt &= gone
+    list_runouts(tables, board, never_dealt, runouts)
+    for seat in range(len(hands)):
+        fill_profile(tables, hands[seat], seat, MULTISET_COLUMNS, profiles)
+        rate_runouts(profiles, seat, runouts)
+
+
+@inlined
+def mark_dealt(runouts: Runouts, gone: int, is_dealt: NDArray[np.int16]) -> None:
+    """Fill is_dealt[runout] with 1 if the deck that lacks a card set can deal it, and 0 if not."""
+    for first in range(0, runouts.length[0], LANES):
+        store(is_dealt, first, convert(load(runouts.cards, first, LANES) & gone == 0, np.int16))
 
 
 @inlined

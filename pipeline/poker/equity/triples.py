@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import LANES, aligned_zeros, convert, load, store
+from pipeline.native.lanes import aligned_zeros
 from pipeline.poker.equity.deck_weights import HEAVIEST_REST, DeckWeights, empty_weights, weigh
 from pipeline.poker.equity.listed_boards import ListedBoards, empty_listed_boards, list_boards
 from pipeline.poker.equity.profiles import Profiles, empty_profiles, fill_profile
-from pipeline.poker.equity.runouts import MOST_RUNOUTS, Runouts, empty_runouts, list_runouts, rate_runouts
+from pipeline.poker.equity.runouts import MOST_RUNOUTS, Runouts, empty_runouts, mark_dealt, rate_seats
 from pipeline.poker.equity.sixths import (
     WHOLE,
     Scratch,
@@ -80,26 +80,14 @@ def _share_postflop(
 ) -> None:
     hands, seats, gone, sixths = triples
     for deal in range(len(hands)):
-        never_dealt = -1
-        for number in range(len(seats)):
-            never_dealt &= gone[deal, number, 0]
-        list_runouts(tables, boards[deal], never_dealt, runouts)
-        _mark_dealt(runouts, gone[deal, 0, 1], is_dealt[1])
-        for seat in range(hands.shape[1]):
-            fill_profile(tables, hands[deal, seat], seat, MULTISET_COLUMNS, profiles)
-            rate_runouts(profiles, seat, runouts)
+        rate_seats(tables, hands[deal], boards[deal], gone[deal, :, 0], profiles, runouts)
+        mark_dealt(runouts, gone[deal, 0, 1], is_dealt[1])
         for number in range(len(seats)):
             three = seats[number, 0], seats[number, 1], seats[number, 2]
-            _mark_dealt(runouts, gone[deal, number, 0], is_dealt[0])
+            mark_dealt(runouts, gone[deal, number, 0], is_dealt[0])
             for deck in range(2):
                 of_two = weighed_sixths(runouts.standings, three, is_dealt[deck][: runouts.length[0]])
                 sixths[deal, number, deck, 0], sixths[deal, number, deck, 1] = of_two
-
-
-@inlined
-def _mark_dealt(runouts: Runouts, gone: int, is_dealt: NDArray[np.int16]) -> None:
-    for first in range(0, runouts.length[0], LANES):
-        store(is_dealt, first, convert(load(runouts.cards, first, LANES) & gone == 0, np.int16))
 
 
 @kernel
