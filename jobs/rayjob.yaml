@@ -38,7 +38,7 @@ spec:
         spec:
           containers:
             - name: head
-              image: your-registry/dealsim:0.1.0
+              image: your-registry/dealsim:your-tag
               envFrom:
                 - secretRef:
                     name: dealsim-storage # only the head touches the storage
@@ -62,7 +62,7 @@ spec:
           spec:
             containers:
               - name: worker
-                image: your-registry/dealsim:0.1.0
+                image: your-registry/dealsim:your-tag
                 resources:
                   requests: { cpu: "8", memory: 8Gi }
                   limits: { cpu: "8", memory: 8Gi }

@@ -24,6 +24,7 @@ from pipeline.store.bundles import Rows
 from pipeline.store.parts import row_groups
 from pipeline.store.spool import Spool
 from pipeline.support.messages import counted, tell
+from pipeline.support.table_digests import digest_table
 
 _SHARD_OFFERS = 2500  # a tenth of a second of Hold'em on the turn, and some seconds of Omaha before the flop
 
@@ -68,12 +69,12 @@ class Audit(Study):
             digest, count, seconds, counts = hashlib.sha256(), 0, 0.0, Counter[str]()
             for offers in filter(None, row_groups(log.offers(), _SHARD_OFFERS)):
                 spool.add([Rows.of(count, "offers", offers)])
-                digest.update(_content(offers))
+                digest_table(digest.update, offers)
                 count, seconds = count + len(offers), seconds + pricing_seconds(offers)
                 counts.update(_counts(offers))
             _report_faults(log, count, counts, options.skip_bad_rows)
             for table in chain([pa.table({"name": log.names})], log.bad_rows()):
-                digest.update(_content(table))
+                digest_table(digest.update, table)
             identity = {"offers": count, "log_sha256": digest.hexdigest(), **levels}
             yield cls(identity, seconds, _Log(spool, log))
 
@@ -121,16 +122,3 @@ def _report_faults(log: OfferLog, offers: int, counts: Counter[str], may_skip: b
         )
     if not counts["with_dead"]:
         tell("Warning: no offer has folded cards, so no account can be flagged. Fill in the column `dead`.")
-
-
-def _content(table: pa.Table) -> bytes:
-    """The values alone, which are the same in every version of Arrow."""
-
-    def of(values: pa.ChunkedArray) -> bytes:
-        if pa.types.is_list(values.type):
-            return of(pc.list_value_length(values)) + of(pc.list_flatten(values))
-        if values.type in (pa.string(), pa.large_string()):
-            return "\0".join(values.to_pylist()).encode()
-        return values.to_numpy().tobytes()
-
-    return b"".join(map(of, table.columns))

@@ -20,8 +20,9 @@ from pipeline.runner.signals import stop_requests
 from pipeline.runner.task import code_digest
 from pipeline.store.claim import Intent, check_place, check_writable, claim
 from pipeline.store.draft import Draft, open_draft
-from pipeline.store.folder import Folder, StorageError
+from pipeline.store.folder import Folder
 from pipeline.store.lease import Lease
+from pipeline.store.patience import as_bad_input
 from pipeline.support.messages import rough_time, tell
 from pipeline.version import __version__
 
@@ -57,7 +58,7 @@ def run_job(job: Job, placement: Placement, overwrite: bool, extend: bool = Fals
 def foresee(job: Job, overwrite: bool, extend: bool) -> list[str]:
     """What a run would say at its start, or the error with which it would refuse. Writes nothing."""
     folder, intent = Folder(job.output), Intent(job, code_digest(), overwrite, extend)
-    try:
+    with as_bad_input():
         check_place(folder, intent)
         Lease(folder).check()
         found = claim(folder, intent)
@@ -65,8 +66,6 @@ def foresee(job: Job, overwrite: bool, extend: bool) -> list[str]:
             return found.notes
         check_writable(folder)
         return found.notes + opening_notes(recover_cells(folder, intent, found), intent, found)
-    except StorageError as error:
-        raise InputError(str(error)) from None
 
 
 def versions() -> dict[str, str]:

@@ -13,7 +13,7 @@ from pipeline.runner.executor import Executor, Reference
 from pipeline.runner.merge import Held, Merger
 from pipeline.runner.progress import Progress
 from pipeline.runner.task import Batch, code_digests, merge_bundles, run_shards
-from pipeline.store.folder import StorageError
+from pipeline.store.patience import StorageError
 
 TASKS_PER_CPU = 2  # the surplus keeps cores busy while the driver writes, and is the demand that an autoscaler sees
 FEWEST_TASKS = 8

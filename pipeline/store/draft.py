@@ -13,11 +13,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.errors import InputError
 from pipeline.job.study import Cell
 from pipeline.store.checkpoints import CHECKPOINT_NAME, CHECKPOINTS, SUMS, SUMS_NAME
 from pipeline.store.claim import Claim, Intent, check_place, claim, refuse_foreign_parts
-from pipeline.store.folder import PARTIAL, RANDOM_NAME, WORK, Folder, StorageError
+from pipeline.store.folder import PARTIAL, RANDOM_NAME, WORK, Folder
 from pipeline.store.journal import JOURNAL, PREVIOUS, Journal, is_committed
 from pipeline.store.lease import Lease
 from pipeline.store.manifest import (
@@ -33,6 +32,7 @@ from pipeline.store.manifest import (
     to_json,
 )
 from pipeline.store.parts import parquet_parts
+from pipeline.store.patience import StorageError, as_bad_input
 from pipeline.support.messages import tell
 
 STAGED = f"{WORK}/staged"
@@ -122,12 +122,10 @@ class Draft:
 @contextmanager
 def open_draft(folder: Folder, intent: Intent) -> Iterator[Draft | None]:
     """Hold the folder for a run. None means that it already has these results, and the user was told so."""
-    try:
+    with as_bad_input():
         check_place(folder, intent)
         # Finished results may be read-only, so they are recognised without writing anything.
         found = None if folder.exists(JOURNAL) else claim(folder, intent)
-    except StorageError as error:
-        raise InputError(str(error)) from None
     if found and found.is_finished:
         tell(*found.notes)
         yield None
@@ -147,10 +145,8 @@ def _leased(folder: Folder) -> Iterator[Lease]:
     new_folders = [path for path in (root, *root.parents) if folder.is_local and not path.exists()]
     lease = Lease(folder)
     try:
-        try:
+        with as_bad_input():
             lease.acquire()
-        except StorageError as error:
-            raise InputError(str(error)) from None
         try:
             yield lease
         finally:

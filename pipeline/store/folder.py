@@ -15,8 +15,7 @@ import pyarrow as pa
 from pyarrow import fs
 
 from pipeline.errors import InputError
-from pipeline.store.patience import OutageError, Patience
-from pipeline.store.patience import StorageError as StorageError
+from pipeline.store.patience import OutageError, Patience, StorageError
 from pipeline.support.messages import redact, remember_secrets
 from pipeline.support.text_files import is_uri, typed_path
 

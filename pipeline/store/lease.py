@@ -18,8 +18,8 @@ from pathlib import Path
 import psutil
 
 from pipeline.errors import DealsimError, InputError
-from pipeline.store.folder import RANDOM_NAME, WORK, Folder, StorageError
-from pipeline.store.patience import Patience
+from pipeline.store.folder import RANDOM_NAME, WORK, Folder
+from pipeline.store.patience import Patience, StorageError
 from pipeline.support.messages import tell
 
 LEASES = f"{WORK}/leases"

@@ -2,10 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
-from pipeline.errors import DealsimError
+from pipeline.errors import DealsimError, InputError
 from pipeline.support.messages import rough_time, tell
 
 PATIENCE_SECONDS = 360.0  # five minutes, and one to spare
@@ -21,6 +22,15 @@ class StorageError(DealsimError):
 
 class OutageError(StorageError):
     """It failed in a way that may pass, unlike a full disk."""
+
+
+@contextmanager
+def as_bad_input() -> Iterator[None]:
+    """A store that fails before any work is done was most likely named wrongly."""
+    try:
+        yield
+    except StorageError as error:
+        raise InputError(str(error)) from None
 
 
 class Patience:

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.poker.rules.catalog import game_named
-from pipeline.store.folder import Folder, StorageError
+from pipeline.store.folder import Folder
 from pipeline.store.journal import PREVIOUS, is_unfinished
 from pipeline.store.manifest import DATA_FILE, MANIFEST, damage, read_manifest
 from pipeline.store.parts import open_parquet
+from pipeline.store.patience import as_bad_input
 from pipeline.support.messages import suggestion
 
 if TYPE_CHECKING:
@@ -29,11 +30,9 @@ class Results:
         self, location: str | os.PathLike[str], game: str | None = None, players: Collection[int] = ()
     ) -> None:
         self.folder = folder = Folder(location)
-        try:
+        with as_bad_input():
             manifest = read_manifest(folder)
             unfinished = is_unfinished(folder, manifest)
-        except StorageError as error:
-            raise InputError(str(error)) from None
         if manifest is None:
             if unfinished:
                 raise InputError(

@@ -20,6 +20,7 @@ from pipeline.poker.equity.spots import PUBLIC, REAL, price_spots
 from pipeline.poker.rules.card_columns import card_texts
 from pipeline.poker.rules.catalog import game_named
 from pipeline.poker.rules.game import Game
+from pipeline.support.table_digests import digest_table
 
 _SHARD_SECONDS = 1.0
 _MOST_SHARD_SPOTS = 100_000
@@ -55,10 +56,7 @@ class Price(Study):
     @cached_property
     def _digest(self) -> str:
         digest = hashlib.sha256()
-        for column in self.spots.columns:
-            is_cards = pa.types.is_list(column.type)
-            for values in (pc.list_value_length(column), pc.list_flatten(column)) if is_cards else (column,):
-                digest.update(values.to_numpy())
+        digest_table(digest.update, self.spots)
         return digest.hexdigest()
 
     @cached_property
