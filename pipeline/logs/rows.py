@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
@@ -15,24 +14,14 @@ from numpy.typing import NDArray
 
 from pipeline.errors import InputError
 from pipeline.logs import table_files
+from pipeline.logs.header import column_places, find_header
 from pipeline.logs.table_files import Layout, read_table_file
-from pipeline.support.messages import counted, quoted, tell
+from pipeline.support.messages import counted
 
 LISTED_BAD_ROWS = 25
 EMPTY_CELLS = {"", "-", "–", "—", "na", "n/a", "nan", "none", "null", "\\n"}  # in lower case
 
 _HEADER_LINES = 100  # searched for the header
-_DELIMITERS = ",;\t|"
-# Optional columns, with the names that they may have gone by, and their content.
-_NEAR_MISSES = {
-    "exposed": ("expos", "face-up cards"),
-    "game": ("^game(s|type|name|kind)$|variant", "the game"),
-    "board": ("board|^flop$|community", "the board"),
-    "dead": ("dead|folded|muck", "dead cards"),
-    "dead_accounts": ("(dead|fold).*(account|player|name)|^folders$", "who folded"),
-    "time": ("^(date|datetime|timestamp|ts)$", "the time of each offer"),
-    "paid": ("^(payout|payment|amountpaid|cashoutamount)$", "what each cash out paid"),
-}
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -79,7 +68,7 @@ def read_rows(source: Source, layout: Layout) -> Rows:
     warned: set[str] = set()
 
     def places(header: Sequence[str]) -> dict[str, int]:
-        return _column_places(header, layout, warned)
+        return column_places(header, layout, warned)
 
     if isinstance(source, pd.DataFrame):
         layout.check_size(len(source))
@@ -101,9 +90,9 @@ def read_rows(source: Source, layout: Layout) -> Rows:
 def listed(bad_rows: Sequence[BadRow], place: str, count: int) -> str:
     """The first of `count` bad rows, a line each."""
     lines = [f"\n  {place} {line}: {cause}" for line, cause in bad_rows[:LISTED_BAD_ROWS]]
-    return f"{counted(count, 'bad row')}:{''.join(lines)}" + f"\n  and {count - len(lines):,} more" * (
-        count > len(lines)
-    )
+    if count > len(lines):
+        lines.append(f"\n  and {count - len(lines):,} more")
+    return f"{counted(count, 'bad row')}:{''.join(lines)}"
 
 
 def cell_text(cell: Any) -> str:
@@ -136,7 +125,7 @@ def _frame_chunks(frames: Iterable[pd.DataFrame], layout: Layout, places: _Place
 
 def _text_rows(lines: Iterator[str], layout: Layout, find_places: _Places) -> Rows:
     top = list(islice(lines, _HEADER_LINES))
-    header_line, delimiter, header = _find_header(top, layout)
+    header_line, delimiter, header = find_header(top, layout)
     places = find_places(header)
     reader = csv.reader(chain(top[header_line:], lines), delimiter=delimiter, skipinitialspace=True)
     # Spreadsheets pad the header with empty cells, and some programs leave a row's last empty cells out.
@@ -178,40 +167,3 @@ def _text_rows(lines: Iterator[str], layout: Layout, find_places: _Places) -> Ro
             yield Chunk(np.array(numbers), columns, {row: fault for row, fault in enumerate(faults) if fault})
 
     return Rows(chunks(rows()), "line", delimiter)
-
-
-def _find_header(lines: list[str], layout: Layout) -> tuple[int, str, list[str]]:
-    """The first line, with the delimiter, that names the most columns."""
-    if not "".join(lines).strip():
-        raise InputError(
-            f"the {layout.name} is empty. It needs a header and {layout.content}: {', '.join(layout.required)}."
-        )
-    readings = [
-        (number, delimiter, next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), []))
-        for number, line in enumerate(lines, 1)
-        for delimiter in _DELIMITERS
-    ]
-    return max(readings, key=lambda reading: len(set(map(_plain, reading[2])) & set(map(_plain, layout.columns))))
-
-
-def _column_places(header: Sequence[str], layout: Layout, warned: set[str]) -> dict[str, int]:
-    names = [_plain(name) for name in header]
-    if missing := [column for column in layout.required if _plain(column) not in names]:
-        raise InputError(
-            f"the {layout.name} has no column {', '.join(missing)}. Its header reads {quoted(', '.join(header), 200)}; "
-            f"it needs {', '.join(layout.required)}. Rename or add the columns."
-        )
-    for column in layout.columns:
-        if names.count(_plain(column)) > 1:
-            raise InputError(f"the {layout.name} has two columns named {column}. Rename or remove one.")
-    for column, (pattern, content) in _NEAR_MISSES.items():
-        if column in layout.optional and _plain(column) not in names:
-            for name in (name for name in header if re.search(pattern, _plain(name)) and name not in warned):
-                warned.add(name)
-                tell(f"Warning: the column {quoted(name)} is ignored. If it holds {content}, rename it to `{column}`.")
-    return {column: names.index(_plain(column)) for column in layout.columns if _plain(column) in names}
-
-
-def _plain(name: str) -> str:
-    """`Hand ID`, `hand-id` and `Pot ($)` as `handid` and `pot`."""
-    return re.sub(r"\(.{1,3}\)|[\W_]", "", name.lower())

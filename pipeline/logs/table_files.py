@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from pipeline.errors import InputError
 from pipeline.store.parts import open_parquet
 from pipeline.support.messages import quoted, rough_size
-from pipeline.support.text_files import NO_TEXT, decoded_blocks, opened, typed_path
+from pipeline.support.text_files import NO_TEXT, decoded_blocks, is_uri, opened, typed_path
 
 CHUNK_ROWS = 100_000  # held at a time
 MAX_BYTES = 20_000_000_000  # of text, once unpacked
@@ -38,6 +38,7 @@ class Layout(NamedTuple):
     optional: tuple[str, ...]
     most_rows: int
     split_mend: str  # for one that is too large
+    other_input: str = ""  # a sentence for what is likely to be given in its place, with a space in front
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -53,6 +54,8 @@ Wanted = Callable[[Sequence[str]], list[str]]  # picks the columns to read from 
 
 def read_table_file(location: str | os.PathLike[str], layout: Layout, wanted: Wanted) -> Iterator[str | pa.Table]:
     """Either lines or tables."""
+    if is_uri(os.fspath(location)):
+        raise InputError(f"the {layout.name} must be on this machine. Give a path, not a URI.")
     path = typed_path(location)
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         for file in _parquet_files(path, layout):
@@ -96,6 +99,7 @@ def _parquet_files(path: Path, layout: Layout) -> list[Path]:
     if not files:
         raise InputError(
             f"the folder {path} holds no Parquet file. Give the {layout.name} itself, or a folder of them."
+            + layout.other_input
         )
     return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file.as_posix()))
 

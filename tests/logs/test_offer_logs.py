@@ -5,6 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+import pipeline
 from pipeline import DealsimError
 from pipeline.auditing.scoring import Audit, Options
 from pipeline.logs import offers
@@ -116,6 +117,8 @@ def test_an_ambiguous_amount_is_settled_by_the_log_or_the_option_and_never_guess
         ("9,a,AhKh,QsQc,2c3c,,1,true", "has 2 cards"),
         ("9,a,AhKh,QsQc,,,,true", "pot is empty"),
         ("9,,AhKh,QsQc,,,1,true", "account is empty"),
+        ("2.45123E+11,a,AhKh,QsQc,,,1,true", "an id in it is rounded"),
+        ('9,"8,8E+11",AhKh,QsQc,,,1,true', "an id in it is rounded"),
         ("9,a,AhKh,QsQc,,,-5,true", "must be above 0"),
         ("9,a,AhKh,QsQc,,,1e999,true", "at most"),
         ("9,a,AhKh,QsQc,,,lots,true", "not an amount"),
@@ -160,6 +163,7 @@ def test_one_bad_pot_takes_its_whole_offer_with_it(read, side_pot, says):
         (CLEAN.replace("out\n", "out,Pot\n"), "two columns named pot"),
         (CLEAN.replace("1197.5", "$5").replace(",40,", ",€4,"), "one currency"),
         (b"PK\x03\x04....", "Save the sheet as CSV"),
+        ("PokerStars Hand #1: Hold'em No Limit", "run `dealsim histories` first"),
         (b"PAR1 cut short", "damaged Parquet"),
     ],
 )
@@ -176,6 +180,18 @@ def test_the_row_limit_counts_rows_alone(read, monkeypatch):
     for each in saved:
         with pytest.raises(DealsimError, match="has over 1 rows"):
             read(each)
+
+
+@pytest.mark.parametrize("function", [pipeline.audit, pipeline.equities])
+def test_a_table_is_not_fetched_from_a_uri(function, tmp_path):
+    (tmp_path / "log.csv").write_text(CLEAN)
+    with pytest.raises(DealsimError, match="Give a path, not a URI"):
+        function((tmp_path / "log.csv").as_uri())
+
+
+def test_streets_in_columns_of_their_own_are_not_dropped_in_silence(read, capsys):
+    read(as_frame().assign(Turn="Ts"))
+    assert "the column 'Turn' is ignored" in capsys.readouterr().err
 
 
 def log_of(*rows):
@@ -227,6 +243,8 @@ def test_rows_of_one_time_or_with_none_keep_the_logs_order(read):
         ([{"dead_accounts": "b|b"}], "an account twice"),
         ([{"dead_accounts": "b|a"}], "or the row's own"),
         ([{"dead_accounts": "b|c"}, {"hand_id": 0, "pot": 3, "dead_accounts": "c|b"}], "dead_accounts differs"),
+        ([{}, {"dead_accounts": "b|8.8E+11"}], "row 2: an id in it is rounded"),
+        ([{"account": 1.0}, {"account": float(2**53 + 2)}], "row 2: an id in it is rounded"),
         ([{"paid": "some"}], "the sum paid 'some' is not an amount"),
         ([{"paid": -1}], "the sum paid is -1"),
         ([{"paid": 4, "cashed_out": False}], "a sum paid, but no cash out"),

@@ -17,6 +17,7 @@ from pipeline.support.text_files import is_uri, typed_path
 
 _DECISION = ["room", "hand_id", "account"]
 _NAME = re.compile(r"(?:\\.|[^|\\])+")  # in dead_accounts
+_TABLE_FILE = re.compile(r"\.(csv|tsv|gz|parquet)(\?|$)", re.IGNORECASE)
 
 
 def is_output(location: object) -> bool:
@@ -24,7 +25,7 @@ def is_output(location: object) -> bool:
     if not isinstance(location, str | os.PathLike):
         return False
     if is_uri(os.fspath(location)):
-        return True
+        return not _TABLE_FILE.search(os.fspath(location))
     path = typed_path(location)
     return os.path.isdir(path) and ((path / MANIFEST).is_file() or is_unfinished(Folder(path), None))  # noqa: PTH112
 

@@ -32,6 +32,7 @@ OFFER_LOG = Layout(
     ("exposed", "game", "time", "paid", "dead_accounts"),
     30_000_000,
     "Split it by account, so that each account's offers stay together.",
+    " For hand histories, run `dealsim histories` first, and audit its output.",
 )
 # A hand's key is its account's number times this, plus the place in time of its first row.
 ACCOUNT_KEY = 1 << 32

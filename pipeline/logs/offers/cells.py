@@ -24,6 +24,7 @@ from pipeline.support.messages import tell
 
 _YES = {"true", "yes", "1", "1.0", "1,0", "t", "y", "wahr", "ja", "vrai", "oui", "verdadero", "sí", "si"}
 _NO = {"false", "no", "0", "0.0", "0,0", "f", "n", "falsch", "nein", "faux", "non", "falso"}
+_ROUNDED = r"^\d([.,]\d+)?[eE]\+\d+$"  # as 245123456701 becomes 2.45123E+11
 _CARD_COLUMNS = ("hole", "opponents", "board", "dead", "exposed")
 
 
@@ -65,6 +66,11 @@ class RowReader:
             for row in np.flatnonzero(is_bad | is_undecided).tolist():
                 faults[row] = self._cause({name: column[row] for name, column in cells.items()})
         causes[list(faults)] = list(faults.values())
+        is_rounded = matches(hand_ids, _ROUNDED) | matches(accounts, _ROUNDED)
+        is_rounded[pc.list_parent_indices(holders).to_numpy()[matches(holders.flatten(), _ROUNDED)]] = True
+        causes[is_rounded] = (
+            "an id in it is rounded, like 2.45E+11, so different ones may look alike. Export the ids again, as text."
+        )
         causes[~matches(accounts, ".")] = "its account is empty. Fill it in."
         causes[~matches(hand_ids, ".")] = "its hand_id is empty. Fill it in."
         causes[list(chunk.faults)] = list(chunk.faults.values())
@@ -118,8 +124,10 @@ def _tidy_names(texts: pa.Array) -> pa.Array:
 
 def _ids(chunk: Chunk, name: str) -> pa.Array:
     def whole(cell: Any) -> Any:
-        """pandas turns whole numbers to floats beside an empty cell."""
-        return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else cell
+        """pandas turns whole numbers to floats beside an empty cell. Past 2^53 they have lost digits."""
+        if not isinstance(cell, float) or not cell.is_integer():
+            return cell
+        return str(int(cell)) if abs(cell) <= 2**53 else f"{cell:e}"
 
     column = chunk.columns.get(name)
     if column is not None and (column.dtype == object or pd.api.types.is_float_dtype(column)):

@@ -21,10 +21,8 @@ def read_holders(
     """A name for each hand, or none at all. Also, by row, the faults of cells that do not fit the dead cards."""
     hands, odd_cards = np.divmod(dead_cards, hand_sizes.clip(1))
     texts = pc.utf8_trim_whitespace(texts)
-    says_nothing, separated = (
-        _is_empty(texts) | matches(texts, r"^(\[\]|\{\})$"),
-        pc.replace_substring(texts, "|", _BETWEEN),
-    )
+    says_nothing = _is_empty(texts) | matches(texts, r"^(\[\]|\{\})$")
+    separated = pc.replace_substring(texts, "|", _BETWEEN)
     # One name may well be in brackets, but then it has no quotes.
     is_listed = ~matches(texts, r"\|") & ((hands > 1) | matches(texts, r"""^\[(".*"|'.*')\]$|^\{.*\}$"""))
     for is_other, split in ((matches(texts, r"\\") & ~is_listed, _unescaped), (is_listed & ~says_nothing, _listed)):
