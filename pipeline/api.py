@@ -7,6 +7,7 @@ import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -74,11 +75,9 @@ def load(
     from pipeline.job.settings import table_sizes
     from pipeline.store.results import Results
 
-    counts = (
-        ()
-        if players is None
-        else table_sizes(list(players) if isinstance(players, Iterable) and not isinstance(players, str) else players)
-    )
+    if isinstance(players, Iterable) and not isinstance(players, str):
+        players = list(players)
+    counts = () if players is None else table_sizes(players)
     return Results(_location(output, "the output"), game, counts).frame(None if table is None else str(table)[:60])
 
 
@@ -205,7 +204,7 @@ def store_audit(
 
 
 def run_study(study: Study, output: str, workers: int | None, address: str | None, overwrite: bool) -> None:
-    """One that carries its own input. If it is small, it runs in this process."""
+    """Run a study that carries its own input, and so has no job file. If it is small, it runs in this process."""
     from pipeline.job.study import Job
     from pipeline.runner.driver import Placement, run_job
 
@@ -221,10 +220,10 @@ def _output_or_scratch(output: Location | None) -> Iterator[str]:
 
 def _location(value: Any, name: str) -> str:
     if not isinstance(value, str | os.PathLike):
-        several = " For several, make a call for each, and join tables with pandas.concat." * isinstance(
-            value, list | tuple
-        )
-        raise InputError(f"{name} is a {type(value).__name__}. Give one path or URI.{several}")
+        mend = "Give one path or URI."
+        if isinstance(value, list | tuple):
+            mend += " For several, make a call for each, and join tables with pandas.concat."
+        raise InputError(f"{name} is a {type(value).__name__}. {mend}")
     return os.fspath(value)
 
 
@@ -239,10 +238,10 @@ def resolve_job(job: Location | Mapping[str, Any], output: Location | None = Non
 def checked_workers(workers: int | None, address: str | None) -> int | None:
     if workers is None:
         return None
-    if not isinstance(workers, int) or workers < 1:
+    if not isinstance(workers, Integral) or workers < 1:
         raise InputError(f"workers is {workers!r}. Give a whole number from 1 up, or leave it out to use every core.")
     # Each is a process of some hundred megabytes, and Ray starts them all at once.
     most = max(4 * (os.cpu_count() or 1), 16)
     if address in (None, "local") and workers > most:
         raise InputError(f"{workers:,} workers are too many for {os.cpu_count()} cores. Use at most {most}.")
-    return workers
+    return int(workers)

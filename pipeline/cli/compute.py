@@ -26,7 +26,7 @@ def run(
         bool, typer.Option("--dry-run", help="Print the plan, its cost and its error, and any refusal; run nothing.")
     ] = False,
 ) -> None:
-    """Run a job, resume it or extend it, and print where its results are."""
+    """Run a job, resume it or extend it. It prints where the results are."""
     if dry_run:
         from pipeline.report.terminal.plan import print_plan
         from pipeline.runner.driver import foresee
@@ -50,7 +50,7 @@ def equity(
     game: GameName = None,
     stacks: Annotated[str | None, typer.Option(metavar="10,25,40", help="Each player's chips, for side pots.")] = None,
     deals: Annotated[float | None, typer.Option(metavar="N", help="Sample ranges from this many deals.")] = None,
-    seed: Annotated[int, typer.Option(metavar="S", help="For sampling.")] = 0,
+    seed: Annotated[int, typer.Option(metavar="S", help="Fixes the sampled deals.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Wins, ties and equity of hands or ranges."""
@@ -73,7 +73,7 @@ def price(
     address: RayAddress = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Price a table of spots of known hands exactly, and print where the results are."""
+    """Give the exact equities of a table of known hands. It prints where the results are."""
     from pipeline.studies.price import Price
 
     api.run_study(Price.from_table(spots, game), output, workers, address, overwrite)
@@ -116,7 +116,8 @@ def audit(
         bool, typer.Option("--skip-bad-rows", help="List bad rows and go on without them.")
     ] = False,
     decimal: Annotated[
-        str | None, typer.Option(metavar="point|comma", help="The decimal mark of pots, where the log leaves it open.")
+        str | None,
+        typer.Option(metavar="point|comma", help="The amounts' decimal mark, if the log leaves it open."),
     ] = None,
     workers: Workers = None,
     address: RayAddress = None,

@@ -53,7 +53,7 @@ def submit(
 
 
 def status(job_id: JobId, address: JobsAddress) -> None:
-    """Print the state of a submitted job, and the last line of its log."""
+    """Print a submitted job's state and last line of log."""
     from pipeline.runner.ray.submit import Jobs
 
     jobs = Jobs(address)

@@ -31,45 +31,49 @@ class Question(NamedTuple):
     stacks: list[Decimal] | None
 
 
-def read_question(players: Any, board: Any, dead: Any, exposed: Any, game_name: str | None, stacks: Any) -> Question:
+def read_question(players: Any, board: Any, dead: Any, exposed: Any, game_name: Any, stacks: Any) -> Question:
     texts = _player_texts(players)
     if len(texts) < 2:
         raise InputError(
             f"an all-in needs two or more hands, and only has {quoted(texts[0]) if texts else 'none'}. Add one."
         )
-    game = _usual_game(texts) if game_name is None else game_named(game_name)
+    is_guessed = _is_missing(game_name)
+    game = _usual_game(texts) if is_guessed else game_named(game_name)
     hands = [_known_hand(game, text) for text in texts]
-    cards = [_cards(value, name) for name, value in (("board", board), ("dead", dead), ("exposed", exposed))]
+    board, dead, exposed = _cards(board, "board"), _cards(dead, "dead"), _cards(exposed, "exposed")
     known = {f"hand {seat} ({card_text(hand)})": hand for seat, hand in enumerate(hands, 1) if hand}
     try:
-        check_table(game, known, len(hands) - len(known), *cards)
+        check_table(game, known, len(hands) - len(known), board, dead, exposed)
     except InputError as error:
-        raise _with_hint(error, texts, game_name is None) from None
+        raise _with_hint(error, texts, is_guessed) from None
     ranges = [
         Range.of_hand(game, hand) if hand else _range(game, text) for hand, text in zip(hands, texts, strict=True)
     ]
-    return Question(
-        game, ranges, hands, cards[0], cards[1], cards[2], None if stacks is None else _stacks(stacks, len(texts))
-    )
+    return Question(game, ranges, hands, board, dead, exposed, None if stacks is None else _stacks(stacks, len(texts)))
 
 
 def _player_texts(players: Any) -> list[str]:
+    """In one text, players stand between bars, or else between spaces that follow no comma or colon."""
     if isinstance(players, str):
         words = re.findall(r"[^\s,|]+", players)
         if "|" not in players and all(map(_as_cards, words)):
             return words
-        return [
-            text for text in re.split(r"\|" if "|" in players else r"(?<![,:\s])\s+(?![,\s])", players) if text.strip()
-        ]
+        between = r"\|" if "|" in players else r"(?<![,:\s])\s+(?![,\s])"
+        return [text for text in re.split(between, players) if text.strip()]
     if not isinstance(players, Iterable) or hasattr(players, "columns"):
         raise InputError(f"the hands are a {type(players).__name__}, not a list of texts. {_USE_EQUITIES}")
     return [_one_text(player, "a hand") for player in players]
 
 
+def _is_missing(value: Any) -> bool:
+    """As an empty cell of a DataFrame may be, told without loading pandas."""
+    return not value if isinstance(value, str) else str(value) in ("None", "nan", "<NA>")
+
+
 def _one_text(value: Any, name: str) -> str:
     """From text, or from a list of cards or of a range's parts."""
-    if value is None or isinstance(value, str) or not isinstance(value, Iterable):
-        return "" if value is None or value != value else str(value)
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return "" if _is_missing(value) else str(value)
     pieces = list(map(str, value))
     if hasattr(value, "dtype") and (
         len(pieces) > CARDS or (name != "dead" and any(len(piece) > 3 for piece in pieces))
@@ -119,11 +123,8 @@ def _usual_game(texts: Sequence[str]) -> Game:
 
 
 def _with_hint(error: InputError, texts: Sequence[str], guessed_game: bool) -> InputError:
-    return (
-        InputError(f"{error} {_AS_COMBOS}")
-        if guessed_game and any(_is_combo_list(text, 2) for text in texts)
-        else error
-    )
+    may_be_combos = guessed_game and any(_is_combo_list(text, 2) for text in texts)
+    return InputError(f"{error} {_AS_COMBOS}") if may_be_combos else error
 
 
 def _known_hand(game: Game, text: str) -> list[int] | None:
@@ -147,15 +148,10 @@ def _range(game: Game, text: str) -> Range:
 
 
 def _stacks(stacks: Any, players: int) -> list[Decimal]:
-    words = (
-        re.findall(r"[^\s,;|]+", stacks)
-        if isinstance(stacks, str)
-        else stacks
-        if isinstance(stacks, Iterable)
-        else [stacks]
-    )
+    if isinstance(stacks, str):
+        stacks = re.findall(r"[^\s,;|]+", stacks)
     amounts = []
-    for word in words:
+    for word in stacks if isinstance(stacks, Iterable) else [stacks]:
         with suppress(InvalidOperation):
             if 0 < (amount := Decimal(str(word))) <= MOST_CHIPS and float(amount) > 0:
                 amounts.append(amount)

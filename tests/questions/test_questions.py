@@ -54,6 +54,12 @@ def test_bad_questions_name_cause_and_mend(command, arguments, says):
     assert says in done.err
 
 
+@pytest.mark.parametrize("empty", [None, "", float("nan"), pd.NA])
+def test_an_empty_cell_of_a_frame_is_no_cards_and_no_game(empty):
+    plain = pipeline.equity(["AhKh", "QsQc"], "2c3c4d")
+    assert pipeline.equity(["AhKh", "QsQc"], "2c3c4d", empty, exposed=empty, game=empty) == plain
+
+
 @pytest.mark.parametrize("rows", [2, 5000])
 def test_columns_of_hands_point_to_equities_in_a_line(rows):
     frame = pd.DataFrame({"a": ["AhKh"] * rows, "b": ["QsQc"] * rows})
