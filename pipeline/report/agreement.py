@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.poker.rules.game import Game
-from pipeline.report.hand_tables import hand_cells, ranges_of
+from pipeline.report.hand_tables import HAND_TABLES, hand_cells, ranges_of
 from pipeline.store.results import Results
 from pipeline.support.messages import counted
 
@@ -27,7 +27,7 @@ _SLACK = 1.15  # on the mean square, as errors are estimates and hands share the
 
 def z_scores(results: Results) -> Iterator[tuple[Game, pd.DataFrame]]:
     """For each game, a row for each player count and dealt hand that both tables hold."""
-    if not {"starting_hands", "exact_starting_hands"} <= set(results.tables) or ranges_of(results, "starting_hands"):
+    if not set(HAND_TABLES) <= set(results.tables) or ranges_of(results, "starting_hands"):
         return
     exact = {(cell.game, cell.players): cell.hands for cell in hand_cells(results, "exact_starting_hands")}
     by_game: dict[Game, list[pd.DataFrame]] = {}

@@ -15,13 +15,15 @@ CHEATS_MEANING = (
 HONEST_MEANING = (
     "The promise is at most alpha. It holds where the mean bet is at most 1, and that depends on how players fold."
 )
-_KINDS = {
+# By the first word of a stored policy's name. Any of them may be listed alone, or in any order.
+WHAT_IT_DOES = {
     "full": "cashes out whenever it pays",
-    "late": "the same, after honest play",
-    "quarter": "on a quarter of its offers",
-    "selective": "for a gain of over a big blind",
-    "decoy": "the opposite in small pots",
+    "late": "cheats after honest play",
+    "quarter": "cheats on a quarter of offers",
+    "selective": "cheats for over a big blind",
+    "decoy": "decides wrongly in small pots",
     "partner": "knows one folded hand",
+    "colluding": "picks its deals",
 }
 
 
@@ -53,7 +55,7 @@ def cheat_table(cell: pd.DataFrame) -> tuple[list[str], list[list[str]]]:
         offers, taken = row[["offers_to_flag_half", "median_taken"] if is_new else ["median_offers", "median_gain"]]
         speed = f"over {row['offers'] - row['honest_offers']:,}" if pd.isna(offers) else f"{offers:,.0f}"
         figures = [speed, "-" if pd.isna(taken) else money(taken)]
-        rows.append([row["kind"], _KINDS.get(row["kind"], "picks its deals"), flagged_of(row), *figures])
+        rows.append([row["kind"], WHAT_IT_DOES.get(row["kind"].split()[0], ""), flagged_of(row), *figures])
     heads = ["offers to flag", "taken"] if "median_taken" in cell else ["offers, if flagged", "gain, if flagged"]
     return ["cheat", "what it does", "flagged", *heads], rows
 

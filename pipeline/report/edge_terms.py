@@ -5,7 +5,9 @@ from typing import NamedTuple, Self
 import pandas as pd
 
 from pipeline.cashout.terms import Terms, break_even_edge
-from pipeline.report.formats import percent
+from pipeline.report.formats import as_given, percent
+
+EDGE_MEANING = "The edge is the most that a deal's cash outs can overpay, as a share of the pot."
 
 
 class EdgeTerms(NamedTuple):
@@ -21,7 +23,7 @@ class EdgeTerms(NamedTuple):
     def in_words(self) -> str:
         """Empty for the defaults."""
         size = "three-way all-ins" * (self.all_in_players == 3)
-        least = f"offers from {100 * self.min_equity:g}% equity" * bool(self.min_equity)
+        least = f"offers from {as_given(self.min_equity)} equity" * bool(self.min_equity)
         return ", ".join(filter(None, (size, least)))
 
     @property

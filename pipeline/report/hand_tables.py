@@ -17,6 +17,7 @@ from pipeline.poker.tables.hand_classes import hand_classes
 from pipeline.store.results import Results
 from pipeline.support.messages import counted, quoted
 
+HAND_TABLES = ("starting_hands", "exact_starting_hands")
 # Two figures differ if their gap is over 1.96 errors of that gap, which is 2.8 errors of either.
 SURE = 1.96
 RANKS_NOTE = (
@@ -44,12 +45,19 @@ class HandCell(NamedTuple):
         return int(self.hands["dealt"].sum()) // (1 if self.ranges else self.players)
 
 
-def hand_cells(results: Results, table: str) -> Iterator[HandCell]:
+def stored_cells(results: Results, table: str) -> Iterator[tuple[Game, int, pa.Table]]:
+    """Each game and table size with its rows. There are none if the output lacks the table."""
+
     def cell(part: pa.Table) -> tuple[str, int]:
         return part["game"][0].as_py(), part["players"][0].as_py()
 
-    for (name, players), parts in groupby(results.parts(table), cell):
-        game, hands = GAMES[name], pa.concat_tables(parts).to_pandas()
+    for (name, players), parts in groupby(results.parts(table) if table in results.tables else (), cell):
+        yield GAMES[name], players, pa.concat_tables(parts)
+
+
+def hand_cells(results: Results, table: str) -> Iterator[HandCell]:
+    for game, players, rows in stored_cells(results, table):
+        hands = rows.to_pandas()
         if "suits" not in hands:  # as format 1 stored them
             hands = hands.assign(low_equity=0.0, ranks=hand_classes(game).ranks, suits=hand_classes(game).suits)
         yield HandCell(game, players, hands, ranges_of(results, table))
@@ -109,7 +117,9 @@ def rank_range(best: int, worst: int) -> str:
     return f"{best:,}" + f" to {worst:,}" * (worst > best)
 
 
-def extremes(values: pd.Series, errors: pd.Series, measure: str, written: Callable[[float], str]) -> str:
+def extremes(
+    values: pd.Series, errors: pd.Series, measure: str, written: Callable[[float], str], noun: str = "hand"
+) -> str:
     """The end of a sentence: which are highest and lowest, as far as the errors tell.
 
     Both series are indexed by name, with NaN for what was never dealt.
@@ -127,9 +137,9 @@ def extremes(values: pd.Series, errors: pd.Series, measure: str, written: Callab
         if len(rivals) == 1:
             return f"{names[surest]} has the {word}, {written(figures[surest])}"
         if not spreads.any():
-            return f"{len(rivals):,} share the {word}, {written(figures[surest])}"
+            return f"{counted(len(rivals), noun)} share the {word}, {written(figures[surest])}"
         if len(rivals) > _NAMED_RIVALS or np.isnan(figures[rivals]).any():
-            return f"the sample cannot tell which of {len(rivals):,} has the {word}"
+            return f"the sample cannot tell which of {counted(len(rivals), noun)} has the {word}"
         *first, last = (
             f"{names[at]} ({written(figures[at])})" for at in sorted(rivals, key=lambda at: -sign * figures[at])
         )

@@ -20,6 +20,7 @@ MISS_MEANING = (
     "These are more than 0.02 from their worth less the room's fee: the one that PokerStars prints, or GGPoker's 1%. "
     "A partial cash out would look the same."
 )
+SKIPPED_NOTE = "The table history_skipped has each one's file, line and cause."
 
 _ACCOUNT = ["account", "room", "tournament"]  # a tournament's big blinds are not money, so they count apart
 
@@ -33,12 +34,6 @@ def overview(results: Results, all_ins: pd.DataFrame) -> str:
     )
 
 
-def luck_paths(all_ins: pd.DataFrame, most_accounts: int) -> tuple[list[pd.DataFrame], int]:
-    """The busiest accounts' all-ins in time order, with running totals in big blinds; and how many there are in all."""
-    totals = account_totals(all_ins)
-    return paths_of(all_ins, totals.head(most_accounts)), len(totals)
-
-
 def account_totals(all_ins: pd.DataFrame) -> pd.DataFrame:
     """In big blinds, the busiest first."""
     won, luck = (all_ins[column] / all_ins["big_blind"] for column in ("won", "luck"))
@@ -47,6 +42,7 @@ def account_totals(all_ins: pd.DataFrame) -> pd.DataFrame:
 
 
 def paths_of(all_ins: pd.DataFrame, accounts: pd.DataFrame) -> list[pd.DataFrame]:
+    """Each account's all-ins in time order, with running totals in big blinds."""
     by_account = all_ins.sort_values("time", kind="stable").groupby(_ACCOUNT)
     paths = []
     for key in accounts[_ACCOUNT].itertuples(index=False, name=None):

@@ -1,8 +1,5 @@
 """The table of matchups as a square: each hand against each opposing hand."""
 
-from collections.abc import Iterator
-from itertools import groupby
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,9 +8,9 @@ import pyarrow.compute as pc
 from pipeline.errors import InputError
 from pipeline.poker.ranges.combos import combo_cards
 from pipeline.poker.ranges.range import Range
-from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.rules.game import Game
 from pipeline.poker.tables.hand_classes import classes_of, hand_classes
+from pipeline.report.hand_tables import stored_cells
 from pipeline.store.results import Results
 
 USUAL_HAND = "AKs"  # shown until another is chosen
@@ -25,7 +22,7 @@ def keep_hands(results: Results, table: str | None, text: str) -> None:
     if "matchups" not in results.tables or table not in (None, "matchups"):
         raise InputError("--hand chooses among matchups, and none are being shown. Leave it out.")
     kept, faults = [], []
-    for game, _, rows in matchup_cells(results):
+    for game, _, rows in stored_cells(results, "matchups"):
         try:
             classes = classes_of(game, combo_cards(Range.from_text(game, text).combos, game.hole_cards))
             kept.append(rows.filter(pc.is_in(rows["hand"], pa.array(hand_classes(game).names[classes]))))
@@ -34,14 +31,6 @@ def keep_hands(results: Results, table: str | None, text: str) -> None:
     if not kept:
         raise faults[0]
     results.narrow_to("matchups", kept)
-
-
-def matchup_cells(results: Results) -> Iterator[tuple[Game, int, pa.Table]]:
-    def cell(part: pa.Table) -> tuple[str, int]:
-        return part["game"][0].as_py(), part["players"][0].as_py()
-
-    for (name, players), parts in groupby(results.parts("matchups"), cell):
-        yield GAMES[name], players, pa.concat_tables(parts)
 
 
 def by_opponent(game: Game, players: int, rows: pa.Table) -> pd.DataFrame:

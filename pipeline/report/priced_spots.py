@@ -9,10 +9,6 @@ from pipeline.support.messages import counted
 HEADERS = ["spot", "seat", "hand", "win", "tie", "equity", "public equity"]
 
 
-def first_rows(results: Results, count: int) -> list[list[str]]:
-    return spot_rows(next(results.parts("spot_equities")).slice(0, count))
-
-
 def spot_rows(hands: pa.Table) -> list[list[str]]:
     return [
         [
@@ -25,10 +21,8 @@ def spot_rows(hands: pa.Table) -> list[list[str]]:
 
 
 def listed_note(results: Results, listed: int) -> str:
-    hands, spots = (
-        counted(results.row_count("spot_equities"), "hand"),
-        counted(results.manifest["job"]["price"]["spots"], "spot"),
-    )
+    hands = counted(results.row_count("spot_equities"), "hand")
+    spots = counted(results.manifest["job"]["price"]["spots"], "spot")
     return (
         f"These are {listed:,} of the {hands} in {spots}. The table spot_equities has them all. "
         "Public equity ignores the dead cards."

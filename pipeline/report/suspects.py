@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.report.formats import money
+from pipeline.report.formats import as_given, money
 from pipeline.store.results import Results
 from pipeline.support.messages import counted
 
@@ -116,13 +116,14 @@ def log_size(accounts: pd.DataFrame) -> str:
     return f"{counted(len(accounts), 'account')} with {counted(int(accounts['offers'].sum()), 'offer')}"
 
 
-def flag_meaning(accounts: int, alpha: float, fdr: float) -> str:
-    by_chance = f"{accounts * alpha:,.0f}" if accounts * alpha >= 10 else f"{accounts * alpha:.2g}"
+def flag_meaning(accounts: pd.DataFrame) -> str:
+    alpha, fdr = accounts["alpha"].iloc[0], accounts["fdr"].iloc[0]
+    by_chance = f"{len(accounts) * alpha:,.0f}" if len(accounts) * alpha >= 10 else f"{len(accounts) * alpha:.2g}"
     return (
         f"A flag means that the account's evidence reached {1 / alpha:,.0f} at some point: its decisions followed the "
         "folded cards more closely than luck explains. However often you look, an honest account is flagged with a "
         f"chance of at most {alpha:g}, provided that {CONDITION}. Chance alone would then flag up to "
-        f"{by_chance} of these on average, and at most {100 * fdr:g}% of those marked FDR are expected to "
+        f"{by_chance} of these on average, and at most {as_given(fdr)} of those marked FDR are expected to "
         "be false alarms.\n"
         "A flag is not proof of collusion, nor the chance of guilt, so read the hands before you act. An account with "
         "no flag may still cheat too seldom to show."
@@ -145,7 +146,7 @@ def log_notes(results: Results, accounts: pd.DataFrame) -> list[str]:
             fee = results.manifest["job"]["audit"]["fee"]
             notes.append(
                 f"The log has no payment for {cash_outs - known:,} of {counted(cash_outs, 'cash out')}, so net gains "
-                f"assume a fee of {100 * fee:g}% there (--fee)."
+                f"assume a fee of {as_given(fee)} there (--fee)."
             )
         for column, words in (("overpaid_cash_outs", "more than"), ("underpaid_cash_outs", "under 90% of")):
             if count := int(total[column]):

@@ -26,14 +26,15 @@ def output(simulate):
 
 def test_show_answers_in_one_table(output, command):
     shown = command("show", output, "--players", 4).out
-    assert re.search(r"real pricing +offers depart from the visible odds +2\.24 +0 +0 +0", shown)
+    assert re.search(r"real pricing +0 +0 +0 +0 +2\.24 +offers depart from the visible odds", shown)
     assert re.search(r"real pricing +0\.0% \(0-16\.9\)", shown)  # no path of 20 loses
     assert "no offer in pots over 400;" in shown
     assert "The model assumes" in shown
 
 
-def test_show_sorts_the_scenarios(output, command):
-    dearest = command("show", output, "--players", 4, "--sort", "honest_cost", "--top", 1).out
+@pytest.mark.parametrize("column", ["honest_cost", "honest cost per all-in", "break-even edge"])
+def test_show_sorts_the_scenarios_by_a_column_or_a_head(column, output, command):
+    dearest = command("show", output, "--players", 4, "--sort", column, "--top", 1).out
     assert (f"{LONG}10%" in dearest, "real pricing" in dearest) == (True, False)
 
 
@@ -49,7 +50,7 @@ def test_the_page_follows_its_controls_and_cuts_no_name(output, open_report):
         chart = choose(page, "bankroll-outcomes", players=5)
         assert lead_of(page, "bankroll-outcomes").startswith("Hold'em, 5 players")
         rows = table_rows(page.locator("figure", has_text=ANSWER))
-        assert [float(row[3].replace(",", "")) for row in rows] == pytest.approx(summary["median"].tolist(), abs=0.5)
+        assert [float(row[1].replace(",", "")) for row in rows] == pytest.approx(summary["median"].tolist(), abs=0.5)
         drawn = "".join(chart.locator(".role-axis-label text").all_text_contents()).replace(" ", "")
         assert all(name.replace(" ", "") in drawn for name in summary["scenario"])
 
@@ -57,6 +58,20 @@ def test_the_page_follows_its_controls_and_cuts_no_name(output, open_report):
 def test_the_tables_fit_the_width_of_a4_and_letter(output, open_report):
     with open_report(output) as page:
         assert spilling_in_print(page) == []
+
+
+def test_a_phone_shows_the_profit_without_scrolling(output, open_report):
+    with open_report(output, width=360) as page:
+        profit = page.locator("th:visible", has_text="team's median profit").bounding_box()
+        assert profit["x"] + profit["width"] < 360
+
+
+def test_the_charts_of_many_scenarios_each_fit_a_sheet(simulate, open_report):
+    many = [{"name": f"fee of {fee}%", "fee": fee / 100, "street": "turn"} for fee in range(40)]
+    with open_report(simulate(bankroll={"players": 3, "paths": 1, "hands": 1, "scenario": many}), width=703) as page:
+        page.emulate_media(media="print")
+        heights = [figure.bounding_box()["height"] for figure in page.locator("figure:has(.chart)").all()]
+        assert 700 < max(heights) < 950  # pixels between the margins of Letter
 
 
 def test_the_page_says_that_edges_are_three_way_and_shows_who_cashes_out(output, open_report):

@@ -121,10 +121,20 @@ def test_the_other_sections_follow_their_controls(open_report, small_run):
 
         dots = data(choose(page, "bankroll-outcomes", game="omaha", players=3), "symbol")
         assert [dot["median"] for dot in dots] == pytest.approx(cell("bankroll_summary")["median"].tolist())
-        medians = [float(row[3].replace(",", "")) for row in table_rows(page.locator("#bankroll figure").first)]
+        medians = [float(row[1].replace(",", "")) for row in table_rows(page.locator("#bankroll figure").first)]
         assert medians == pytest.approx(cell("bankroll_summary")["median"].tolist(), abs=0.5)
 
         assert "seed = 7" in page.locator("#about").inner_text()
+
+
+def test_table_sizes_are_drawn_to_scale(open_report, simulate):
+    cells = {"players": [3, 4, 7], "deals": 20}
+    with open_report(simulate(starting_hands=cells, edge=cells | {"streets": "turn"})) as page:
+        for chart in ("edge-means", "holdem-as-the-table-fills"):
+            labels = page.locator(f"#{chart} .role-axis-label").first.locator("text")
+            assert labels.all_text_contents() == ["3", "4", "7"]
+            three, four, seven = (label.bounding_box()["x"] for label in labels.all())
+            assert seven - four == pytest.approx(3 * (four - three), abs=3)
 
 
 def test_the_exact_table_is_drawn_beside_the_sampled_one(open_report):

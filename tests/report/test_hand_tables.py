@@ -34,7 +34,7 @@ def test_a_difference_needs_2_8_errors(errors_apart, says):
 
 def test_a_hand_that_was_never_dealt_may_be_the_best():
     values = pd.Series({"A": 0.0, "B": 9.0, "C": np.nan})
-    assert extremes(values, values * 0 + 1, "equity", str).count("cannot tell which of 2") == 2
+    assert extremes(values, values * 0 + 1, "equity", str).count("cannot tell which of 2 hands has") == 2
 
 
 @pytest.mark.parametrize("seats", [300, 6000, 3_000_000])

@@ -1,6 +1,8 @@
 import re
 
 import pipeline
+from pipeline.report.cheats import WHAT_IT_DOES
+from pipeline.studies.detection.policies import CHEATS, COLLUDING
 from pipeline.support.messages import printable
 
 
@@ -39,6 +41,11 @@ def test_show_names_what_is_missing(small_run, command, tmp_path):
         done = command("show", *arguments)
         assert (done.status, done.out) == (2, "")
         assert says in done.err
+
+
+def test_every_cheat_of_the_study_is_explained():
+    """A report may not import a study."""
+    assert set(WHAT_IT_DOES) == {*CHEATS, COLLUDING}
 
 
 def test_users_text_cannot_steer_the_terminal():

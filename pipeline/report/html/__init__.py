@@ -7,7 +7,7 @@ from pathlib import Path
 from pipeline.errors import InputError
 from pipeline.poker.tables.hand_classes import has_grid
 from pipeline.report.agreement import z_scores
-from pipeline.report.hand_tables import hand_cells
+from pipeline.report.hand_tables import HAND_TABLES, hand_cells
 from pipeline.report.html.agreement import agreement_section
 from pipeline.report.html.audit import audit_section
 from pipeline.report.html.bankroll import bankroll_section
@@ -55,14 +55,11 @@ def write_report(results: Results, to: str | None, figures: str | None) -> Path:
 
 
 def _sections(results: Results) -> Iterator[Section]:
-    for table in ("starting_hands", "exact_starting_hands"):
-        for game, cells in groupby(
-            hand_cells(results, table) if table in results.tables else (), lambda cell: cell.game
-        ):
+    for table in HAND_TABLES:
+        for game, cells in groupby(hand_cells(results, table), lambda cell: cell.game):
             yield (grid_section if has_grid(game) else list_section)(game, cells)
     yield from (agreement_section(game, scores) for game, scores in z_scores(results))
-    if "matchups" in results.tables:
-        yield from matchup_sections(results)
+    yield from matchup_sections(results)
     yield from (section(results) for table, section in _BY_TABLE.items() if table in results.tables)
 
 
@@ -71,6 +68,11 @@ def _report_path(results: Results, to: str | None) -> Path:
     path = _local_path(to, "--to") if to else Path(results.folder.root if results.folder.is_local else ".").absolute()
     is_named = bool(to) and not path.is_dir() and not str(to).endswith("/")
     path = path if is_named else path / REPORT
+    if path.suffix.lower() in (".pdf", ".png", ".svg", ".csv"):
+        raise InputError(
+            f"a report is HTML, so {path.name} would not open. Name it .html. A browser prints it to PDF, "
+            "--figures DIR saves its charts, and `show --csv` prints a table."
+        )
     if path.is_file() and not (is_named and path.suffix.lower() in (".html", ".htm")):
         with path.open("rb") as file:
             start = file.read(1000)

@@ -9,7 +9,7 @@ from pipeline.poker.rules.catalog import HOLDEM
 from pipeline.poker.rules.game import Game
 from pipeline.report import agreement
 from pipeline.report.formats import percent
-from pipeline.report.html.model import Chart, Group, Item, Panels, Section, Table
+from pipeline.report.html.model import Chart, Group, Item, Section, Table
 from pipeline.report.html.style import INK, PAPER, PERCENT_AXIS, category, number
 from pipeline.support.messages import counted
 
@@ -22,8 +22,8 @@ def agreement_section(game: Game, scores: pd.DataFrame) -> Section:
     by_size = Table(agreement.HEADERS, agreement.agreement_rows(scores), labels=2)
     items: list[Item] = [
         _spread(f"{prefix}agreement", scores["equity"].fillna(0)),
-        Panels("By table size", "table", [], {(): by_size}, agreement.NOTE),
-        Panels("The hands that are furthest off", "table", [], {(): _furthest(scores)}),
+        by_size.titled("By table size", agreement.NOTE),
+        _furthest(scores).titled("The hands that are furthest off"),
     ]
     lead = (
         f"The sampled equities miss the exact ones by {agreement.rms(scores['equity'])} standard errors (root mean "

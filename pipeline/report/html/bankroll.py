@@ -4,15 +4,16 @@ import math
 
 import pandas as pd
 
-from pipeline.report.formats import cell_title, money
+from pipeline.report.formats import cell_title
 from pipeline.report.html.model import Chart, Group, Item, Panels, Section, Spec, Table, Varying, cell_controls
 from pipeline.report.html.style import COLOURS, INK, category, name_height, names_axis, number, whole_names
-from pipeline.report.scenarios import TABLES, ScenarioTable, capped_note, scenario_summary
+from pipeline.report.scenarios import TABLES, ScenarioTable, capped_note, scenario_summary, whole
 from pipeline.store.results import Results
 from pipeline.support.messages import counted
 
 DRAWN_PATHS = 3
 _TRACE_POINTS = 100
+_LARGE_PANELS = 12
 _CELL = ["game", "players"]
 _PROFIT = "Profit, big blinds"
 _QUANTILES = {"p05": "5% below", "p25": "25% below", "median": "Median", "p75": "25% above", "p95": "5% above"}
@@ -44,7 +45,7 @@ def bankroll_section(results: Results) -> Section:
 
 def _panels(table: ScenarioTable, summary: pd.DataFrame) -> list[Panels]:
     """None, if no scenario has a row."""
-    by_cell = {cell: Table(*table.of(scenarios)) for cell, scenarios in summary.groupby(_CELL)}
+    by_cell = {cell: Table(*table.of(scenarios), 1, table.ends_in_words) for cell, scenarios in summary.groupby(_CELL)}
     return [Panels(table.title, "table", _CELL, by_cell, table.note)] * any(one.rows for one in by_cell.values())
 
 
@@ -63,8 +64,8 @@ def _lead(scenarios: pd.DataFrame) -> str:
 
 def _median(scenario: pd.Series) -> str:
     low, high = scenario["median_low"], scenario["median_high"]
-    interval = f" (95% interval: {money(low)} to {money(high)})" if low < high else ""
-    return f"{money(scenario['median'])} big blinds{interval}"
+    interval = f" (95% interval: {whole(low)} to {whole(high)})" if low < high else ""
+    return f"{whole(scenario['median'])} big blinds{interval}"
 
 
 def _money_axis(rows: pd.DataFrame, columns: list[str]) -> Spec:
@@ -110,11 +111,7 @@ def _outcomes(summary: pd.DataFrame) -> Chart:
             _least_span("x"),
             {
                 "encoding": {
-                    "y": category(
-                        "scenario",
-                        sort={"field": "order", "op": "min"},
-                        axis=names_axis(),
-                    ),
+                    "y": category("scenario", sort={"field": "order", "op": "min"}, axis=names_axis()),
                     "tooltip": [category("scenario", "Scenario"), *_money_tooltip("p05", "median", "p95")],
                 },
                 "layer": [
@@ -162,12 +159,14 @@ def _fans(rows: pd.DataFrame) -> Chart:
         },
     ]
     hands = number("hand", "Hands", axis={"tickCount": min(int(rows["hand"].max()), 4), "grid": False, "format": ",d"})
+    # Many panels are drawn smaller, so that they can be compared on one screen or sheet.
+    height, width, letters = (170, 200, 28) if rows["scenario"].nunique() <= _LARGE_PANELS else (90, 115, 18)
     spec = {
-        "facet": category("scenario", sort={"field": "order", "op": "min"}, header=whole_names(28)),
+        "facet": category("scenario", sort={"field": "order", "op": "min"}, header=whole_names(letters)),
         "spec": {"layer": [{"encoding": {"x": hands}, "layer": bands + lines}, _least_span("y")]},
     }
     note = (
         "The blue line is the median, and the bands hold half and nine tenths of the paths. "
         "The thin lines are single paths, dealt the same cards in every scenario. A path that is caught stays level."
     )
-    return Chart("bankroll-fans", "How the paths unfold", spec, rows.drop(columns="mean"), note, 170, 200, _CELL)
+    return Chart("bankroll-fans", "How the paths unfold", spec, rows.drop(columns="mean"), note, height, width, _CELL)

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from pipeline.report import cheats
+from pipeline.report.formats import as_given
 from pipeline.report.html.model import Chart, Control, Group, Item, Panels, Section, Table, Varying, cell_controls
 from pipeline.report.html.style import PERCENT_AXIS, category, marker, names_axis, number, whole_names
 from pipeline.store.results import Results
@@ -56,9 +57,8 @@ def _caught(summary: pd.DataFrame, curve: pd.DataFrame) -> Chart:
     policies = summary.query("colluding_share > 0")[["policy", "folds", "kind", "honest_offers"]].drop_duplicates()
     rows = curve.merge(policies).assign(offers=lambda rows: rows["offers"] - rows["honest_offers"])
     ends = rows.groupby("policy")["offers"].transform("max")
-    shown = rows["offers"].isin(np.geomspace(1, curve["offers"].max(), _CURVE_POINTS).round()) | (
-        rows["offers"] == ends
-    )
+    steps = np.geomspace(1, curve["offers"].max(), _CURVE_POINTS).round()
+    shown = rows["offers"].isin(steps) | (rows["offers"] == ends)
     rows, kinds = rows.loc[shown, [*_VIEW, "test", "kind", "offers", "flagged_share"]], list(policies["kind"].unique())
     legend = whole_names() | {
         "symbolType": "stroke",
@@ -122,6 +122,6 @@ def _false_alarms(summary: pd.DataFrame) -> Chart:
             },
         ],
     }
-    spec = {"layer": [dots, *marker("x", alpha, f"alpha: {100 * alpha:g}%")]}
+    spec = {"layer": [dots, *marker("x", alpha, f"alpha: {as_given(alpha)}")]}
     note = "A dot is the share of an honest habit's accounts that were flagged, and its line the exact 95% interval."
     return Chart("detection-false-alarms", "False alarms", spec, rows, note, 240, figure_per=[*_VIEW, "test"])

@@ -1,14 +1,15 @@
 """The information edge."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.rules.game import STREETS
-from pipeline.report.edge_terms import EdgeTerms
-from pipeline.report.formats import cell_title, percent
+from pipeline.report.edge_terms import EDGE_MEANING, EdgeTerms
+from pipeline.report.formats import WHEN, cell_title, percent
+from pipeline.report.html.edge_deals import most_mispriced
 from pipeline.report.html.model import Chart, Control, Group, Item, Panels, Section, Spec, Table, Varying, cell_controls
 from pipeline.report.html.style import (
     COLOURS,
@@ -25,18 +26,11 @@ from pipeline.report.html.style import (
 from pipeline.store.results import Results
 from pipeline.support.messages import counted
 
-DRAWN_DEALS = 3
 _MOST_BARS = 70
 _CELL = ["game", "players", "street"]
 _DEALS_FOR_QUANTILES = 100
 _DASHES = [[1, 0], [6, 3]]
 _NAME_LETTERS = 14
-_MEANING = "The edge is the most by which a deal's cash-out price is wrong, as a share of the pot."
-
-
-class DrawnDeal(NamedTuple):
-    summary: str
-    hands: list[tuple[str, list[str]]]  # a label and its cards
 
 
 def edge_section(results: Results) -> Section:
@@ -48,21 +42,17 @@ def edge_section(results: Results) -> Section:
     terms = EdgeTerms.of(summary)
     controls = [*cell_controls(summary, 3), _street_control(summary)]
     items: list[Item] = [_histogram(results.frame("edge_histogram"), deals, terms)]
-    if drawn := _most_mispriced(results):
+    if drawn := most_mispriced(results):
         kept = f"of the {counted(results.row_count('edge_samples') // len(summary), 'deal')} whose cards were kept"
         items.append(Panels("The most mispriced deals", "deals", _CELL, drawn, sample=kept))
     groups = [_means(summary, terms), Group(controls, items, Varying.of(summary, _CELL, _spread_lead))]
-    lead = _MEANING + f" These figures are for {terms.in_words}." * bool(terms.in_words)
+    lead = EDGE_MEANING + f" These figures are for {terms.in_words}." * bool(terms.in_words)
     sample = f"{deals} a table size and street"
     return Section("edge", "The information edge", lead, groups, sample, subject=terms.in_words)
 
 
 def _street_control(summary: pd.DataFrame) -> Control:
     return Control("street", "Street", {street: street.capitalize() for street in summary["street"]}, caption="{}")
-
-
-def _when(street: str) -> str:
-    return "before the flop" if street == "preflop" else f"on the {street}"
 
 
 def _mean_text(row: Any) -> str:
@@ -76,13 +66,13 @@ def _means_lead(summary: pd.DataFrame) -> str:
     for game, rows in summary[summary["street"] == street].groupby("game", sort=False):
         ends = rows.iloc[[0, -1]].drop_duplicates("players")
         figures = " and ".join(f"{_mean_text(row)} with {row.players} players" for row in ends.itertuples())
-        sentences.append(f"In {GAMES[game].title} {_when(street)}, the mean edge is {figures}.")
+        sentences.append(f"In {GAMES[game].title} {WHEN[street]}, the mean edge is {figures}.")
     return " ".join(sentences)
 
 
 def _spread_lead(cell: pd.DataFrame) -> str:
     (row,) = cell.itertuples()
-    lead = f"In {counted(row.deals, 'deal')} {_when(row.street)}, the mean edge is {_mean_text(row)}."
+    lead = f"In {counted(row.deals, 'deal')} {WHEN[row.street]}, the mean edge is {_mean_text(row)}."
     if row.deals >= _DEALS_FOR_QUANTILES:
         lead += f" Half of them are over {percent(row.p50, 1)}, and one in twenty over {percent(row.p95, 1)}."
     return lead
@@ -104,11 +94,11 @@ def _means(summary: pd.DataFrame, terms: EdgeTerms) -> Group:
         "Mean edge by table size" if len(sizes) > 1 else f"Mean edge with {sizes[0]} players",
         spec,
         rows,
-        f"{_MEANING} Dots are means, {apart}and the bars through them 95% intervals. {terms.break_even_note}",
+        f"{EDGE_MEANING} Dots are means, {apart}and the bars through them 95% intervals. {terms.break_even_note}",
         height,
         figure_per=["street"] * is_crowded,
     )
-    table = Panels("Mean edge", "table", [], {(): _means_table(summary)}, "After ± is the 95% interval, in points.")
+    table = _means_table(summary).titled("Mean edge", "After ± is the 95% interval, in points.")
     if is_crowded:
         return Group([_street_control(summary)], [chart, table], Varying.of(summary, ["street"], _means_lead))
     return Group([], [chart, table], _means_lead(summary))
@@ -155,12 +145,14 @@ def _by_size(rows: pd.DataFrame, is_crowded: bool, break_even: float) -> tuple[S
         colour = category("street", sort=list(STREETS), legend={"symbolType": "stroke", "symbolStrokeWidth": 3})
         game = category("game", sort=games, legend={"orient": "top-left"})  # beside the other, it would not fit a phone
         dash = {"strokeDash": game | {"scale": {"range": _DASHES}, "legend": None}}
-    spread = 9 * len(games) * (1 if is_crowded else rows["street"].nunique()) * rows["players"].nunique()  # pixels
+    players = players_axis(rows["players"])
+    spread = 9 * len(games) * (1 if is_crowded else rows["street"].nunique()) * len(players["scale"]["domain"])
+    players["scale"]["paddingInner"] = {"expr": f"max(1 - {spread} / width, 0.1)"}  # 9 pixels for each dot
     line = {"mark": {"type": "line", "strokeWidth": 1.5}, "encoding": {"y": number("mean", "Mean edge"), **dash}}
     lines = {
         "transform": [{"calculate": "datum.game + datum.street", "as": "line"}],
         "encoding": {
-            "x": players_axis() | {"scale": {"paddingInner": {"expr": f"max(1 - {spread} / width, 0.1)"}}},
+            "x": players,
             "xOffset": category("line", sort=None),
             "color": colour,
         },
@@ -216,39 +208,5 @@ def _histogram(histogram: pd.DataFrame, deals: str, terms: EdgeTerms) -> Chart:
         },
     }
     spec = {"layer": [layer, *marker("x", terms.break_even, "break-even")]}
-    note = f"{_MEANING} {terms.break_even_note}"
+    note = f"{EDGE_MEANING} {terms.break_even_note}"
     return Chart("edge-histogram", "How the edge is spread", spec, bars, note, 280, figure_per=_CELL, sample=deals)
-
-
-def _most_mispriced(results: Results) -> dict[tuple[Any, ...], list[DrawnDeal]]:
-    """A file at a time, as the samples may not fit in memory."""
-    largest = []
-    for part in results.parts("edge_samples"):
-        edges = part.select(["street", "edge"]).to_pandas(strings_to_categorical=True).groupby("street")["edge"]
-        for _, of_street in edges:
-            largest += [part.slice(place, 1).to_pylist()[0] for place in of_street.nlargest(DRAWN_DEALS).index]
-    deals: dict[tuple[Any, ...], list[DrawnDeal]] = {}
-    for row in sorted(largest, key=lambda row: -row["edge"]):
-        drawn = deals.setdefault(tuple(row[key] for key in _CELL), [])
-        if row["insured_seat"] >= 0:  # else no hand had an offer
-            drawn.append(_drawn(row))
-    return {cell: drawn[:DRAWN_DEALS] for cell, drawn in deals.items()}
-
-
-def _drawn(row: dict[str, Any]) -> DrawnDeal:
-    hands, insured = row["hands"].split(), row["insured_seat"]
-    # Earlier outputs have no lists of seats.
-    all_in = {insured, row["other_seat"], *map(int, row.get("all_in_seats", "").split())}
-    cashing = [insured, *(seat for seat in map(int, row.get("cash_out_seats", "").split()) if seat != insured)]
-    places = [
-        *(("Cashes out", hands[seat]) for seat in cashing),
-        *(("Plays on", hands[seat]) for seat in sorted(all_in - set(cashing))),
-        ("Board", row["board"]),
-        ("Folded", "".join(hand for seat, hand in enumerate(hands) if seat not in all_in)),
-    ]
-    summary = (
-        f"Edge {percent(row['edge'], 1)}: {'the first hand is ' * (len(cashing) > 1)}priced at "
-        f"{percent(row['public_equity'], 1)}, worth {percent(row['real_equity'], 1)}"
-    )
-    cards = [(label, [text[at : at + 2] for at in range(0, len(text), 2)]) for label, text in places if text]
-    return DrawnDeal(summary, cards)

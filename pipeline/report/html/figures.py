@@ -15,7 +15,6 @@ _CAPTION_LETTERS = 120  # a line
 # How a figure is saved, here and by the page. Its words are parameters, as they may hold users' text.
 SAVED: dict[str, Any] = {
     "width": 720,
-    "columns": 3,  # of a faceted chart
     "pngScale": 2,
     "frame": {
         "padding": 14,
@@ -63,7 +62,7 @@ def _saved_spec(chart: Chart, settings: Settings, caption: str) -> Spec:
         text = text.replace(f'"${name}"', json.dumps(value))
     spec = json.loads(text)
     if chart.panel_width:
-        spec["columns"] = SAVED["columns"]
+        spec["columns"] = SAVED["width"] // chart.panel_width
         spec["spec"] |= {"width": chart.panel_width, "height": chart.height}
     else:
         spec |= {"width": SAVED["width"], "height": chart.height or SAVED["width"]}

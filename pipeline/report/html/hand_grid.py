@@ -10,7 +10,14 @@ import pandas as pd
 from pipeline.poker.rules.cards import RANK_NAMES
 from pipeline.poker.rules.game import Game
 from pipeline.report.hand_tables import SURE, HandCell, extremes, safe_errors, thin_notes
-from pipeline.report.html.hand_sections import cell_sample, hand_names, hands_section, section_name
+from pipeline.report.html.hand_sections import (
+    COLOUR_SCALE,
+    GRID_NOTE,
+    cell_sample,
+    hand_names,
+    hands_section,
+    section_name,
+)
 from pipeline.report.html.model import Chart, Control, Group, Section, Spec, Varying, players_control
 from pipeline.report.html.style import category, heat_colour, heat_layers, number, players_axis
 from pipeline.support.messages import counted
@@ -36,7 +43,6 @@ _VALUE = [
     {"calculate": "format(datum.value, '.3f') + datum.unit", "as": "precise"},
     {"calculate": f"'± ' + format(datum[{_ERROR_COLUMNS}[measure]] * datum.factor, '.2r') + datum.unit", "as": "error"},
 ]
-_CELL_LABELS = [("hand", -0.17, "bold"), ("label", 0.2, "normal")]
 _FAIR_SHARE_NOTE = "A fair share is 1/n of the pot, for n players."
 
 
@@ -55,13 +61,13 @@ def grid_section(game: Game, cells: Iterable[HandCell]) -> Section:
     return hands_section(first, deals, groups, {name: hand_names(game, best_first)})
 
 
-def grid_places(names: pd.Series) -> dict[str, pd.Series]:
+def _grid_places(names: pd.Series) -> dict[str, pd.Series]:
     high, low, suit = names.str[0], names.str[1], names.str[2:]
     return {"suit": suit, "row": high.where(suit != "o", low), "column": low.where(suit != "o", high)}
 
 
 def _for_the_grid(hands: pd.DataFrame) -> pd.DataFrame:
-    hands = hands.drop(columns=["game", "low_equity", "ranks", "suits"]).assign(**grid_places(hands["hand"]))
+    hands = hands.drop(columns=["game", "low_equity", "ranks", "suits"]).assign(**_grid_places(hands["hand"]))
     hands["win_or_tie"] = hands["win_rate"] + hands["tie_rate"]
     if "dealt" in hands:  # wins and ties of a seat exclude each other, so their errors do not simply add
         overlap = 2 * hands["win_rate"] * hands["tie_rate"] / hands["dealt"]
@@ -69,8 +75,8 @@ def _for_the_grid(hands: pd.DataFrame) -> pd.DataFrame:
     return hands
 
 
-def grid_axes(columns: str, rows: str) -> Spec:
-    """For rows that have their `grid_places`, from the ranks along each side."""
+def _grid_axes(columns: str, rows: str) -> Spec:
+    """For rows that have their `_grid_places`, from the ranks along each side."""
     return {
         axis: {"field": field, "type": "ordinal", "scale": {"domain": list(ranks)}, "axis": None}
         for axis, field, ranks in (("x", "column", columns), ("y", "row", rows))
@@ -100,7 +106,7 @@ def _heat_map_leads(cells: dict[int, HandCell]) -> Varying:
 
 
 def _heat_map_note(cell: HandCell, measure: str) -> str:
-    notes = ["Pairs lie on the diagonal, suited hands above it and offsuit hands below."]
+    notes = [GRID_NOTE]
     notes += ["A blank is a hand with no figure."] * int(cell.hands["equity"].count() < cell.game.deck_ranks**2)
     notes += [_FAIR_SHARE_NOTE] * (measure == "fair_shares")
     if not cell.is_exact:
@@ -117,7 +123,7 @@ def _heat_map(name: str, cells: dict[int, HandCell], hands: pd.DataFrame, ranks:
         Control("measure", "Measure", _LABELS, caption="{}"),
         Control("suits", "Hands", suits, caption="{}"),
         Control("span", "Colour range", {"": "This view", "fixed": "All player counts"}),
-        Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}, caption="{} colours"),
+        COLOUR_SCALE,
     ]
     counts = [number(count, count.capitalize(), format=",") for count in ("dealt", "wins", "ties") if count in hands]
     tooltip = [category("hand", "Hand"), *_value_tooltip(hands), number("combos", "Combos"), *counts]
@@ -147,8 +153,8 @@ def _heat_map(name: str, cells: dict[int, HandCell], hands: pd.DataFrame, ranks:
     }
     view = {
         "transform": [{"filter": "datum.players == players"}],
-        "encoding": {**grid_axes(ranks, ranks), "tooltip": tooltip},
-        "layer": heat_layers(colour, _CELL_LABELS),
+        "encoding": {**_grid_axes(ranks, ranks), "tooltip": tooltip},
+        "layer": heat_layers(colour, "hand"),
     }
     notes = {key: _heat_map_note(cells[key[0]], key[1]) for key in product(cells, MEASURES)}
     chart = Chart(
@@ -196,8 +202,8 @@ def _suited_worth(name: str, pairs: pd.DataFrame, ranks: str, sample: Varying) -
     label = f"abs(datum.shade) > {SURE} * datum.error ? datum.gap : '(' + datum.gap + ')'"
     spec = {
         "transform": [{"calculate": "format(datum.shade, '+.1f')", "as": "gap"}, {"calculate": label, "as": "label"}],
-        "encoding": {**grid_axes(ranks[1:], ranks[:-1]), "tooltip": tooltip},
-        "layer": heat_layers(heat_colour("Points of equity", "~r"), _CELL_LABELS),
+        "encoding": {**_grid_axes(ranks[1:], ranks[:-1]), "tooltip": tooltip},
+        "layer": heat_layers(heat_colour("Points of equity", "~r"), "hand"),
     }
     note = "The equity of the suited hand, less that of the same ranks offsuit."
     note += " A gap in brackets may be chance." * is_sampled
@@ -224,7 +230,11 @@ def _filling_table(name: str, hands: pd.DataFrame, best_first: list[str], ranks:
     }
     spec = {
         "transform": [{"filter": "indexof(split(chosen, ', '), datum.hand) >= 0"}, *_VALUE],
-        "encoding": {"x": players_axis(), "y": number("value", axis={"title": _MEASURE_TITLE}), "color": hand},
+        "encoding": {
+            "x": players_axis(hands["players"]),
+            "y": number("value", axis={"title": _MEASURE_TITLE}),
+            "color": hand,
+        },
         "layer": [{"mark": "line"}, points],
     }
     note = Varying(["measure"], {("fair_shares",): _FAIR_SHARE_NOTE})

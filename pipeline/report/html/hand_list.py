@@ -150,7 +150,7 @@ def _kind_means(hands: pd.DataFrame) -> pd.DataFrame:
 
 def _kinds_lead(kinds: pd.DataFrame) -> str:
     named = kinds.set_index("“" + kinds["suits"] + ", " + kinds["ranks"].str.lower() + "”")
-    found = extremes(named["equity"], named["error"], "mean equity", partial(percent, digits=1))
+    found = extremes(named["equity"], named["error"], "mean equity", partial(percent, digits=1), "kind")
     return f"Among {counted(len(kinds), 'kind')} of hand at a table of {kinds['players'].iloc[0]}, {found}"
 
 
@@ -176,7 +176,7 @@ def _kinds(name: str, game: Game, summary: pd.DataFrame, suits: list[str], ranks
                 number("combos", "Combos", format=","),
             ],
         },
-        "layer": heat_layers(heat_colour("Mean equity, %", "~r"), [("label", 0, "bold")]),
+        "layer": heat_layers(heat_colour("Mean equity, %", "~r")),
     }
     note = "The mean over all hands of each kind. A blank cannot be dealt, or was not."
     note += f" Suits such as 2-2-{game.hole_cards - 4} count a hand's cards of each suit." * (game.hole_cards > 4)

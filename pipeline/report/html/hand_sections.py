@@ -1,4 +1,4 @@
-"""What the grid and the list of starting hands share."""
+"""What the sections on starting hands and matchups share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,8 +11,12 @@ from pipeline.poker.ranges.percentages import combos_ahead, has_order
 from pipeline.poker.rules.game import Game
 from pipeline.poker.tables.hand_classes import hand_classes, has_grid
 from pipeline.report.hand_tables import HandCell
-from pipeline.report.html.model import Group, Section
+from pipeline.report.html.model import Control, Group, Section
 from pipeline.support.messages import counted
+
+EXACT_SAMPLE = "exact, over every possible deal"
+GRID_NOTE = "Pairs lie on the diagonal, suited hands above it and offsuit hands below."
+COLOUR_SCALE = Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}, caption="{} colours")
 
 
 def section_name(cell: HandCell) -> str:
@@ -20,7 +24,7 @@ def section_name(cell: HandCell) -> str:
 
 
 def cell_sample(cell: HandCell) -> str:
-    return "exact, over every possible deal" if cell.is_exact else counted(cell.deals, "deal")
+    return EXACT_SAMPLE if cell.is_exact else counted(cell.deals, "deal")
 
 
 def hands_section(cell: HandCell, deals: Sequence[int], groups: Sequence[Group], data: dict[str, Any]) -> Section:

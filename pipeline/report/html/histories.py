@@ -5,7 +5,7 @@ import pandas as pd
 
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.report import luck
-from pipeline.report.html.model import Chart, Control, Group, Item, Listing, Panels, Section, Table, Varying, anchor
+from pipeline.report.html.model import Chart, Control, Group, Item, Listing, Section, Table, Varying, anchor
 from pipeline.report.html.style import PERCENT_AXIS, category, marker, number
 from pipeline.store.results import Results
 from pipeline.support.messages import counted
@@ -18,13 +18,14 @@ _CHARTED_CASH_OUTS = 3000
 
 def histories_section(results: Results) -> Section:
     all_ins = results.frame("history_all_ins")
-    paths, accounts = luck.luck_paths(all_ins, CHARTED_ACCOUNTS)
-    groups = [_luck(paths, accounts, _sample(all_ins, "all-in hand"))] if paths else []
+    accounts = luck.account_totals(all_ins)
+    paths = luck.paths_of(all_ins, accounts.head(CHARTED_ACCOUNTS))
+    groups = [_luck(paths, len(accounts), _sample(all_ins, "all-in hand"))] if paths else []
     items: list[Item] = []
     cash_outs = _sample(all_ins[all_ins["cashed_out"]], "cash out")
     if fees := luck.fee_rows(all_ins):
         table = Table(luck.FEE_HEADERS, fees, labels=2)
-        items += [Panels("The fee really paid", "table", [], {(): table}, luck.FEE_MEANING, cash_outs)]
+        items += [table.titled("The fee really paid", luck.FEE_MEANING, cash_outs)]
         items += [_fees(all_ins, cash_outs)]
     if len(misses := luck.off_formula(all_ins)):
         rows = pd.DataFrame(luck.miss_rows(misses), columns=luck.MISS_HEADERS)
@@ -33,8 +34,7 @@ def histories_section(results: Results) -> Section:
     sample = counted(results.row_count("history_hands"), "hand")
     if skipped := results.row_count("history_skipped"):
         table = Table(luck.SKIPPED_HEADERS, luck.skipped_rows(results, LISTED_CAUSES), labels=2)
-        note = "The table history_skipped has each one's file, line and cause."
-        items.append(Panels("Skipped", "table", [], {(): table}, note, f"{skipped:,} left out, beside {sample} read"))
+        items.append(table.titled("Skipped", luck.SKIPPED_NOTE, f"{skipped:,} left out, beside {sample} read"))
     groups += [Group([], items)] if items else []
     return Section("histories", "Hand histories", luck.overview(results, all_ins), groups, sample)
 
@@ -72,9 +72,8 @@ def _luck(paths: list[pd.DataFrame], accounts: int, sample: str) -> Group:
     leads, samples = Varying(["account"], {}), Varying(["account"], {})
     for key, path, (*_, expected, won, total) in zip(names, paths, totals, strict=True):
         leads.texts[key,] = f"It won {won} big blinds where it could expect {expected}, which is a luck of {total}."
-        samples.texts[key,] = _sample(path, "all-in") + f", of which {_PATH_POINTS} are drawn" * (
-            len(path) > _PATH_POINTS
-        )
+        drawn = f", of which {_PATH_POINTS} are drawn" if len(path) > _PATH_POINTS else ""
+        samples.texts[key,] = _sample(path, "all-in") + drawn
     chart = Chart(
         "histories-luck", "All-in luck over time", spec, pd.DataFrame(lines), luck.LUCK_MEANING, sample=samples
     )

@@ -8,23 +8,22 @@ import pandas as pd
 from pipeline.poker.rules.game import Game
 from pipeline.poker.tables.hand_classes import hand_classes
 from pipeline.report.formats import percent
+from pipeline.report.hand_tables import stored_cells
+from pipeline.report.html.hand_sections import COLOUR_SCALE, EXACT_SAMPLE, GRID_NOTE
 from pipeline.report.html.model import Chart, Control, Group, Section, Spec, Varying, players_control
 from pipeline.report.html.style import category, heat_colour, heat_layers, number
-from pipeline.report.matchups import RATES, USUAL_HAND, by_opponent, matchup_cells
+from pipeline.report.matchups import RATES, USUAL_HAND, by_opponent
 from pipeline.store.results import Results
 
 _LABELS = {"equity": "Equity", "win_rate": "Win", "tie_rate": "Tie"}
 _IN_WORDS = {"equity": "equity of {}", "win_rate": "chance that {} wins", "tie_rate": "chance that {} ties"}
 _STEPS = 100_000  # the page holds a rate as the step that it lies in, whose middle rounds as the rate does
-_GRID_NOTE = (
-    "Each cell is an opposing hand, and its figure is the chosen hand's. "
-    "Pairs lie on the diagonal, suited hands above it and offsuit hands below."
-)
-_NOTES = {2: _GRID_NOTE, 3: f"{_GRID_NOTE} The third player holds a random hand."}
+_NOTE = f"Each cell is an opposing hand, and its figure is the chosen hand's. {GRID_NOTE}"
+_NOTES = {2: _NOTE, 3: f"{_NOTE} The third player holds a random hand."}
 
 
 def matchup_sections(results: Results) -> Iterator[Section]:
-    for game, cells in groupby(matchup_cells(results), lambda cell: cell[0]):
+    for game, cells in groupby(stored_cells(results, "matchups"), lambda cell: cell[0]):
         squares, hands = [], []
         for _, players, rows in cells:
             squares.append(by_opponent(game, players, rows))
@@ -37,7 +36,7 @@ def _section(game: Game, square: pd.DataFrame, hands: list[str]) -> Section:
         Control("hand", "Hand", {hand: hand for hand in hands}, USUAL_HAND, "{} against each hand"),
         players_control(square, preferred=2),
         Control("measure", "Measure", _LABELS, caption="{}"),
-        Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}, caption="{} colours"),
+        COLOUR_SCALE,
     ]
     by_hand = square.groupby(["players", "hand"], sort=False)
     leads = {(*key, rate): _lead(opponents, rate) for key, opponents in by_hand for rate in RATES}
@@ -49,8 +48,7 @@ def _section(game: Game, square: pd.DataFrame, hands: list[str]) -> Section:
     lead = "How one hand fares against another when they go to a showdown, over all the suits that the two can have."
     lead += " The stored table also has every pair of opponents." * (3 in {*square["players"]})
     group = Group(controls, [chart], Varying(["players", "hand", "measure"], leads))
-    sample = "exact, over every possible deal"
-    return Section(name, f"{game.title}: matchups", lead, [group], sample, subject=game.title)
+    return Section(name, f"{game.title}: matchups", lead, [group], EXACT_SAMPLE, subject=game.title)
 
 
 def _lead(opponents: pd.DataFrame, rate: str) -> str:
@@ -87,5 +85,5 @@ def _spec(game: Game) -> Spec:
         ],
     }
     colour = heat_colour({"signal": f"{_LABELS}[measure] + ', %'"}, "~r", type="$spacing", nice=False)
-    layers = heat_layers(colour, [("opponent", -0.17, "bold"), ("label", 0.2, "normal")])
+    layers = heat_layers(colour, "opponent")
     return {"transform": transform, "encoding": encoding, "layer": layers}

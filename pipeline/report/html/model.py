@@ -101,6 +101,11 @@ class Table:
     headers: Sequence[str]
     rows: Sequence[Sequence[str | Link]]
     labels: int = 1  # the first columns hold words, which may wrap; the rest hold figures
+    ends_in_words: bool = False  # the last column holds words too
+
+    def titled(self, title: str, note: Text = "", sample: Text = "") -> Panels:
+        """As an item that follows no control."""
+        return Panels(title, "table", [], {(): self}, note, sample)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """The look and the pieces that all charts share."""
 
+import math
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -97,8 +98,13 @@ def name_height(names: Iterable[str], letters: int = NAME_LETTERS) -> int:
     return LINE_HEIGHT * max(len(re.findall(_line_pattern(letters), name)) for name in names) + 16
 
 
-def players_axis() -> Spec:
-    return {"field": "players", "type": "ordinal", "title": "Players", "axis": {"labelAngle": 0, "labelOverlap": True}}
+def players_axis(players: Iterable[int]) -> Spec:
+    """To scale: the table sizes that lie between these get empty bands."""
+    sizes = sorted(set(map(int, players)))
+    step = math.gcd(*(size - sizes[0] for size in sizes)) or 1
+    scale = {"domain": list(range(sizes[0], sizes[-1] + 1, step))}
+    axis = {"values": sizes, "labelAngle": 0, "labelOverlap": True}
+    return {"field": "players", "type": "ordinal", "title": "Players", "scale": scale, "axis": axis}
 
 
 def marker(axis: str, value: float, label: str) -> list[Spec]:
@@ -111,8 +117,9 @@ def marker(axis: str, value: float, label: str) -> list[Spec]:
     ]
 
 
-def heat_layers(colour: Spec, labels: list[tuple[str, float, str]]) -> list[Spec]:
-    """Cells coloured by `value`, and labels as (field, offset in cells, weight) in black or white, as reads best."""
+def heat_layers(colour: Spec, name: str = "") -> list[Spec]:
+    """Cells coloured by `shade`. Each has its `label`, under any field `name`, in black or white as reads best."""
+    labels = [(name, -0.17, "bold"), ("label", 0.2, "normal")] if name else [("label", 0, "bold")]  # offsets in cells
     size = "min(max(bandwidth('x') * 0.29, 8.5), 14)"
     ink = "luminance(scale('color', datum.shade)) > 0.179 ? '#000' : '#fff'"
     cells = {"mark": {"type": "rect", "stroke": PAPER, "strokeWidth": 1}, "encoding": {"color": colour}}

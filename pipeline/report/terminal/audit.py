@@ -11,7 +11,7 @@ _LEFT_TO_THE_PAGE = ("untested", "cashed")  # so that a row fits 80 columns
 
 def print_audit(console: Terminal, results: Results) -> None:
     accounts = results.frame("audit_accounts")
-    flagged, alpha, fdr = int(accounts["flagged"].sum()), accounts["alpha"].iloc[0], accounts["fdr"].iloc[0]
+    flagged, alpha = int(accounts["flagged"].sum()), accounts["alpha"].iloc[0]
     columns = suspects.stored_columns(suspects.ACCOUNT_COLUMNS, accounts)
     heads = {column.head: column.source for column in columns}
     shown = console.listing.pick(accounts, LISTED, heads)
@@ -31,7 +31,7 @@ def print_audit(console: Terminal, results: Results) -> None:
     ):
         if note:
             print_note(console, note)
-    print_note(console, suspects.flag_meaning(len(accounts), alpha, fdr))
+    print_note(console, suspects.flag_meaning(accounts))
 
 
 def _first(items: list[str], most: int, between: str) -> str:

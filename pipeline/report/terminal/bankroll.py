@@ -6,7 +6,9 @@ from pipeline.report.terminal.console import Terminal, print_heading, print_note
 from pipeline.store.results import Results
 from pipeline.support.messages import counted
 
-_SORTED_BY = {"loses": "loss_chance", "caught": "caught_share", "honest cost": "honest_cost"}
+# By printed head. Of two alike the first table's holds, and a share with its interval has a short name.
+_SORTED_BY = {column.head: column.name for table in reversed(TABLES) for column in table.columns}
+_SORTED_BY |= {"loses": "loss_chance", "caught": "caught_share"}
 
 
 def print_bankroll(console: Terminal, results: Results) -> None:
@@ -19,10 +21,10 @@ def print_bankroll(console: Terminal, results: Results) -> None:
         figures = scenarios.select_dtypes(exclude=object).assign(scenario=scenarios["scenario"])
         picked = scenarios.loc[console.listing.pick(figures, None, _SORTED_BY).index]
         for table in TABLES:
-            heads, rows, labels = table.of(picked)
+            heads, rows = table.of(picked)
             if rows and (table.note or number == len(cells)):
                 console.print(table.title)
-                print_table(console, heads, rows, labels)
+                print_table(console, heads, rows, ends_in_words=table.ends_in_words)
                 print_note(console, table.note) if table.note and number == len(cells) else console.print()
         if note := capped_note(scenarios):
             print_note(console, note)

@@ -44,13 +44,23 @@ def print_note(console: Console, text: str) -> None:
     console.print()
 
 
-def print_table(console: Console, headers: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
-    """The first `labels` columns are text, and the rest are figures."""
+def print_table(
+    console: Console,
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    labels: int = 1,
+    ends_in_words: bool = False,
+    gap_after: int = 0,
+) -> None:
+    """The first `labels` columns hold words, as may the last. Dots stand for the rows left out after `gap_after`."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column, header in enumerate(headers):
-        table.add_column(legible(header), justify="left" if column < labels else "right", overflow="fold")
-    for row in rows:
+        is_words = column < labels or (ends_in_words and column == len(headers) - 1)
+        table.add_column(legible(header), justify="left" if is_words else "right", overflow="fold")
+    for number, row in enumerate(rows, 1):
         table.add_row(*(Text(legible(cell)) for cell in row))
+        if number == gap_after:
+            table.add_row("...")
     console.print(table)
 
 

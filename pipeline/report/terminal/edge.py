@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pipeline.poker.rules.catalog import GAMES
-from pipeline.report.edge_terms import EdgeTerms
+from pipeline.report.edge_terms import EDGE_MEANING, EdgeTerms
 from pipeline.report.formats import percent
 from pipeline.report.terminal.console import Terminal, print_heading, print_note, print_table
 from pipeline.support.messages import counted
@@ -21,4 +21,4 @@ def print_edge(console: Terminal, summary: pd.DataFrame) -> None:
             for row in console.listing.pick(by_street, None, {"error": "mean_se", "median": "p50"}).itertuples()
         ]
         print_table(console, ["street", "players", "mean", "error", "p05", "median", "p95"], rows)
-        print_note(console, "The edge is the most that a deal's cash outs can overpay, as a share of the pot.")
+        print_note(console, EDGE_MEANING)

@@ -1,7 +1,6 @@
 """Starting hands in the terminal: a grid for two cards, and the best and worst of larger hands."""
 
 import sys
-from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -30,37 +29,22 @@ _WIDE_CELL = 9  # a hand and its value side by side
 _COLOURS = np.array([(84, 150, 208), (244, 244, 238), (238, 134, 52)])
 
 
-def print_starting_hands(console: Terminal, cells: Iterable[HandCell]) -> None:
-    for cell in cells:
-        game, players, hands, ranges = cell
-        title, deals = cell_title(game.name, players) + f", {ranges}" * bool(ranges), counted(cell.deals, "deal")
-        if _is_listed(console, cell):
-            _print_list(console, cell, title, f"from {deals}")
-        elif has_grid(game):
-            print_heading(console, f"{title}: equity in %, from {deals}")
-            print_grid(console, cell)
-            if largest_error := hands["equity_se"].max():
-                console.print(f"Standard errors are at most {100 * largest_error:.2g} points.")
-        else:
-            print_heading(console, f"{title}: best and worst hands, from {deals}")
-            _print_extremes(console, cell)
-        for note in thin_notes(cell):
-            console.print(note)
-        console.print()
-
-
-def print_exact_hands(console: Terminal, cells: Iterable[HandCell]) -> None:
-    for cell in cells:
-        title = cell_title(cell.game.name, cell.players)
-        if _is_listed(console, cell):
-            _print_list(console, cell, title, "exact")
-        elif has_grid(cell.game):
-            print_heading(console, f"{title}: exact equity in %")
-            print_grid(console, cell)
-        else:
-            print_heading(console, f"{title}: best and worst hands, exact")
-            _print_extremes(console, cell)
-        console.print()
+def print_hand_cell(console: Terminal, cell: HandCell) -> None:
+    title = cell_title(cell.game.name, cell.players) + f", {cell.ranges}" * bool(cell.ranges)
+    source = "exact" if cell.is_exact else f"from {counted(cell.deals, 'deal')}"
+    if _is_listed(console, cell):
+        _print_list(console, cell, title, source)
+    elif has_grid(cell.game):
+        print_heading(console, f"{title}: exact equity in %" if cell.is_exact else f"{title}: equity in %, {source}")
+        print_grid(console, cell)
+        if not cell.is_exact and (largest_error := cell.hands["equity_se"].max()):
+            console.print(f"Standard errors are at most {100 * largest_error:.2g} points.")
+    else:
+        print_heading(console, f"{title}: best and worst hands, {source}")
+        _print_extremes(console, cell)
+    for note in thin_notes(cell):
+        console.print(note)
+    console.print()
 
 
 def print_agreement(console: Terminal, game: Game, scores: pd.DataFrame) -> None:
@@ -118,10 +102,7 @@ def _print_hands(console: Terminal, cell: HandCell, listed: pd.DataFrame, gap_af
         ends = plausible_ranks(cell.hands, listed)
         columns["dealt"] = listed["dealt"].map("{:,}".format)
         columns["plausible ranks"] = list(map(rank_range, ends["best_rank"], ends["worst_rank"]))
-    rows = [list(row) for row in zip(*columns.values(), strict=True)]
-    if gap_after:
-        rows.insert(gap_after, ["...", *[""] * (len(columns) - 1)])
-    print_table(console, list(columns), rows, labels=2)
+    print_table(console, list(columns), zip(*columns.values(), strict=True), labels=2, gap_after=gap_after)
     if not has_grid(game):
         console.print("Cards in brackets share a suit.")
     if not cell.is_exact:

@@ -25,7 +25,7 @@ def print_histories(console: Terminal, results: Results) -> None:
     if results.row_count("history_skipped"):
         print_heading(console, "Skipped")
         print_table(console, luck.SKIPPED_HEADERS, luck.skipped_rows(results, console.listing.top or LISTED), labels=2)
-        console.print("The table history_skipped has each one's file, line and cause.")
+        console.print(luck.SKIPPED_NOTE)
 
 
 def _print_luck(console: Terminal, all_ins: pd.DataFrame) -> None:

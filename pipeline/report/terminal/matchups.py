@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from pipeline.poker.rules.game import Game
 from pipeline.poker.tables.hand_classes import class_count
 from pipeline.report.formats import cell_title, percent
-from pipeline.report.hand_tables import HandCell
-from pipeline.report.matchups import USUAL_HAND, by_opponent, matchup_cells
+from pipeline.report.hand_tables import HandCell, stored_cells
+from pipeline.report.matchups import USUAL_HAND, by_opponent
 from pipeline.report.terminal.console import Terminal, print_heading, print_table
 from pipeline.report.terminal.hands import SORTED_HANDS, print_grid
 from pipeline.store.results import Results
@@ -19,7 +19,7 @@ _HEADS = {"equity": "equity", "win": "win_rate", "tie": "tie_rate"}
 
 
 def print_matchups(console: Terminal, results: Results) -> None:
-    for game, players, rows in matchup_cells(results):
+    for game, players, rows in stored_cells(results, "matchups"):
         order = console.listing.order_in_words(rows.column_names, _HEADS)
         if order or console.listing.top:
             listed = console.listing.pick_stored([rows], SORTED_HANDS, _HEADS).to_pandas()
@@ -54,7 +54,5 @@ def _print_rows(console: Terminal, listed: pd.DataFrame, gap_after: int = 0) -> 
         [row["hand"], row["opponents"], *(percent(row[rate]) for rate in _HEADS.values()), f"{row['combos']:,}"]
         for row in listed.to_dict("records")
     ]
-    if gap_after:
-        rows.insert(gap_after, ["...", *[""] * (len(headers) - 1)])
-    print_table(console, headers, rows, labels=2)
+    print_table(console, headers, rows, labels=2, gap_after=gap_after)
     console.print()

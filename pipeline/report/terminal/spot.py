@@ -40,7 +40,7 @@ def _row(spot: SpotEquity, player: PlayerEquity) -> dict[str, str]:
         row |= {"wins": f"{player['wins']:,}", "win": percent(player["win_rate"]), "ties": f"{player['ties']:,}"}
     row |= {"win": percent(player["win_rate"]), "tie": percent(player["tie_rate"])}
     if spot["dead"]:
-        row |= {"public equity": percent(public), "real equity": percent(real), "gap": f"{public - real:+.2%}"}
+        row |= {"public equity": percent(public), "real equity": percent(real), "gap": f"{public - real:+z.2%}"}
     else:
         row["equity"] = percent(real)
     if not spot["exact"]:
@@ -57,17 +57,9 @@ def _print_pots(console: Console, spot: SpotEquity) -> None:
     names = [f"{f'side {number}' if number else 'main'} ({money(pot['amount'])})" for number, pot in enumerate(pots)]
     for seat, player in enumerate(spot["players"]):
         shares = [percent(pot["equities"][pot["seats"].index(seat)]) if seat in pot["seats"] else "-" for pot in pots]
-        gain = f"{player['expected'] - player['stack']:+,.2f}"
-        rows.append(
-            [
-                _label(player),
-                money(player["stack"]),
-                *shares,
-                money(player["returned"]),
-                f"{player['expected']:,.2f}",
-                gain,
-            ]
-        )
+        gain = f"{player['expected'] - player['stack']:+z,.2f}"
+        chips = [money(player["returned"]), f"{player['expected']:,.2f}", gain]
+        rows.append([_label(player), money(player["stack"]), *shares, *chips])
     console.print()
     print_heading(console, "Equity in each pot, and expected chips")
     print_table(console, ["hand", "stack", *names, "uncalled", "expected", "gain"], rows)

@@ -27,10 +27,10 @@ function fittedSpec(chart, settings) {
 
 // Mirrors _saved_spec in figures.py.
 function savedSpec(chart, settings) {
-  const { height, panelWidth, title } = json(`spec-${chart.id}`), { width, columns, frame } = json("look").saved;
+  const { height, panelWidth, title } = json(`spec-${chart.id}`), { width, frame } = json("look").saved;
   const lines = [".caption", "figcaption"].map((part) => chart.closest("figure").querySelector(part).textContent);
   const spec = { ...wholeSpec(chart.id, settings, { figureTitle: title, figureCaption: lines.join("\n") }), ...frame };
-  if (panelWidth) return { ...spec, columns, spec: { ...spec.spec, width: panelWidth, height } };
+  if (panelWidth) return { ...spec, columns: Math.floor(width / panelWidth), spec: { ...spec.spec, width: panelWidth, height } };
   return { ...spec, width, height: height ?? width };
 }
 
