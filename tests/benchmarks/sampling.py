@@ -14,7 +14,7 @@ from tests.helpers import PEER_GAMES
 # Six-handed, and Hold'em and Omaha also heads-up and at a full table.
 PLAYERS = dict.fromkeys(PEER_GAMES, (6,)) | dict.fromkeys(["holdem", "omaha"], (2, 6, 10))
 # Of a round, by hole cards. With more cards there are more classes of hand to store, which a short job would not repay.
-SEATS = {2: 800_000_000, 4: 300_000_000, 5: 190_000_000, 6: 260_000_000}
+SEATS = {2: 1_200_000_000, 4: 600_000_000, 5: 380_000_000, 6: 260_000_000}
 PEER_DEALS = 200_000
 
 

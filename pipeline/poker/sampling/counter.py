@@ -16,7 +16,7 @@ from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.tables.hand_classes import class_count
 
 MAX_DEALS = 1 << 31  # per call: a class takes under one seat a deal on average, and counts are 32 bits
-_FEW_CLASSES = 256
+_FEW_CLASSES = 256  # two-card games have fewer, and the others many more
 
 # Counts by [class]. A key of one outcome counts seats. A key of two, the larger first, counts pairs of *classmates*:
 # seats that hold one class in one deal. Their outcomes are linked, which the errors must know. Keys of no count are
@@ -30,7 +30,7 @@ class Counter(NamedTuple):
     With many, `recent` has one layer and is in bytes, so as to stay in the processor's cache.
     """
 
-    recent: NDArray[np.uint8 | np.uint32]  # [layer, outcome, class]. The layer is that classmate's outcome, or the last
+    recent: NDArray[np.uint8 | np.uint32]  # [that classmate's outcome or else the last layer, outcome, class]
     carried: NDArray[np.uint32]  # the same: what has wrapped out of `recent`
     classmates: NDArray[np.uint32]  # [row, class]: all other pairs. Each two outcomes get a row when they first occur
     classmate_rows: NDArray[np.uint16]  # [larger outcome, smaller]: its row, from 1
@@ -41,8 +41,9 @@ class Counter(NamedTuple):
         pairs = map(tuple, np.argwhere(self.classmate_rows).tolist())
         counts: Counts = {pair: self.classmates[self.classmate_rows[pair]] for pair in pairs}
         for layer, outcome in np.argwhere(self.recent.any(axis=2) | self.carried.any(axis=2)).tolist():
-            seats, has_mate = self.recent[layer, outcome] + self.carried[layer, outcome], layer < len(self.recent) - 1
-            for key in [(outcome,), (max(outcome, layer), min(outcome, layer))][: 1 + has_mate]:
+            seats = self.recent[layer, outcome] + self.carried[layer, outcome]
+            pair = (max(outcome, layer), min(outcome, layer))
+            for key in [(outcome,), pair] if layer < len(self.recent) - 1 else [(outcome,)]:
                 counts[key] = counts[key] + seats if key in counts else seats
         return counts
 
@@ -50,6 +51,7 @@ class Counter(NamedTuple):
 def empty_counter(game: Game, players: int) -> Counter:
     outcomes, classes = outcome_count(game, players), class_count(game)
     layers, count_type = (outcomes + 1, np.uint32) if classes <= _FEW_CLASSES else (1, np.uint8)
+    slot_type = np.uint16 if layers > 1 and layers * outcomes * classes <= 1 << 16 else np.uint32
     # For given numbers of sharers, two seats are in or out of each part in this many ways, in either order.
     most_pairs = outcomes * (10 if game.low else 3)
     return Counter(
@@ -58,7 +60,7 @@ def empty_counter(game: Game, players: int) -> Counter:
         np.zeros((most_pairs + 1, classes), np.uint32),  # rows that are never used take no memory
         np.zeros((outcomes, outcomes), np.uint16),
         np.zeros(1, np.uint16),
-        aligned_zeros(BLOCK, np.uint16 if 1 < layers <= (1 << 16) / outcomes / classes else np.uint32),
+        aligned_zeros(BLOCK, slot_type),
     )
 
 
@@ -97,6 +99,7 @@ def _find_slots(block: Block, seat: int, first: int, counter: Counter) -> int:
 
 @inlined
 def _count_other_pairs(block: Block, seat: int, first: int, deals: int, lanes: int, counter: Counter) -> None:
+    """The pairs that the seat makes with earlier ones, in the deals that `_find_slots` gave."""
     while lanes:
         deal, lanes = first + lowest_bit(lanes), without_lowest_bit(lanes)
         if deal >= deals:
