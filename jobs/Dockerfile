@@ -1,5 +1,5 @@
 # The image for jobs/rayjob.yaml. From the root of the repository:
-#   docker build --file jobs/Dockerfile --tag your-registry/dealsim:0.1.0 .
+#   docker build --file jobs/Dockerfile --tag your-registry/dealsim:your-tag .
 # Any Ray image from 2.49 on will do, with Python 3.11 to 3.14.
 ARG RAY_IMAGE=rayproject/ray:2.61.0-py311
 FROM ${RAY_IMAGE}
