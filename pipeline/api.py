@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from pipeline.auditing.scoring import Options
-    from pipeline.job.study import Job, Study
+    from pipeline.job.job import Job
+    from pipeline.job.study import Study
     from pipeline.questions.answer import SpotEquity
 
 Location = str | os.PathLike[str]
@@ -205,7 +206,7 @@ def store_audit(
 
 def run_study(study: Study, output: str, workers: int | None, address: str | None, overwrite: bool) -> None:
     """Run a study that carries its own input, and so has no job file. If it is small, it runs in this process."""
-    from pipeline.job.study import Job
+    from pipeline.job.job import Job
     from pipeline.runner.driver import Placement, run_job
 
     is_here = study.is_small() and not (workers or address)

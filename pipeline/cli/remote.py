@@ -32,7 +32,8 @@ def submit(
     runtime_env: Annotated[str | None, typer.Option(metavar="FILE", help="A Ray runtime environment, in YAML.")] = None,
 ) -> None:
     """Send a job to a Ray cluster, and follow it."""
-    from pipeline.runner.ray.submit import Jobs, require_lasting_output, runtime_environment
+    from pipeline.runner.ray.runtime_env import runtime_environment
+    from pipeline.runner.ray.submit import Jobs, require_lasting_output
     from pipeline.store.claim import check_options
 
     resolved = api.resolve_job(job, output)

@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from pipeline.errors import InputError
+from pipeline.job.job import Job
 from pipeline.job.settings import Settings
-from pipeline.job.study import Job, JobStudy
+from pipeline.job.study import JobStudy
 from pipeline.support.messages import redact
 from pipeline.support.text_files import decode, is_uri, read_bytes, typed_path
 

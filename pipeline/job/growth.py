@@ -4,7 +4,8 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from pipeline.job.study import Job, JobStudy, Study, plain, without_infinities
+from pipeline.job.job import Job, plain, without_infinities
+from pipeline.job.study import JobStudy, Study
 
 _LONGEST_VALUE = 50  # characters, in a message
 

@@ -1,9 +1,6 @@
 """What a study is. The runner knows studies through this contract alone."""
 
 import dataclasses
-import hashlib
-import json
-import math
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -179,45 +176,6 @@ class JobStudy(Study):
 
     def cells(self) -> list[Cell]:
         return [Cell(game, players) for game in self.games for players in self.players]
-
-
-@dataclass(frozen=True)
-class Job:
-    seed: int
-    studies: tuple[Study, ...]
-    output: str
-    # Of every study that a job could name. A lost manifest's files are recognised by them.
-    known_tables: Mapping[str, pa.Schema] = field(default_factory=dict, compare=False, repr=False)
-
-    def resolved(self) -> dict[str, Any]:
-        """The job with every default filled in, as plain JSON values. Where it is stored is no part of it."""
-        studies = {study.name: study.identity() for study in self.studies}
-        return plain({"seed": self.seed, **studies})
-
-    def fingerprints(self, code: str) -> dict[str, str]:
-        """By study, of all that decides what a shard yields."""
-
-        def fingerprint(study: Study) -> str:
-            text = json.dumps([self.seed, study.name, plain(study.shard_identity()), code], sort_keys=True)
-            return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-        return {study.name: fingerprint(study) for study in self.studies}
-
-
-def plain(value: Any) -> Any:
-    """As JSON values, without the keys that are None: a job file cannot spell that."""
-    return json.loads(
-        json.dumps(value), object_hook=lambda table: {key: item for key, item in table.items() if item is not None}
-    )
-
-
-def without_infinities(value: Any) -> Any:
-    """JSON has no infinity, so a limit that is not set is stored as "inf"."""
-    if isinstance(value, dict):
-        return {key: without_infinities(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [without_infinities(item) for item in value]
-    return "inf" if value == math.inf else value
 
 
 def schema(**columns: type) -> pa.Schema:

@@ -9,7 +9,8 @@ from importlib import metadata
 from typing import Any, NamedTuple
 
 from pipeline.errors import DealsimError, InputError
-from pipeline.job.study import Job, JobStudy
+from pipeline.job.job import Job
+from pipeline.job.study import JobStudy
 from pipeline.runner.cells import CellRun, recover_cells
 from pipeline.runner.executor import Executor, ThisProcess
 from pipeline.runner.notes import closing_notes, opening_notes

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipeline.job.study import Cell, Job, Shard, Study, Workload
+from pipeline.job.job import Job
+from pipeline.job.study import Cell, Shard, Study, Workload
 
 
 class CellPlan(NamedTuple):

@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from pipeline.errors import InputError
 from pipeline.job.growth import Change, changes
-from pipeline.job.study import Job, JobStudy
+from pipeline.job.job import Job
+from pipeline.job.study import JobStudy
 from pipeline.store.folder import Folder
 from pipeline.store.journal import Journal, is_committed, owned_files, read_journal
 from pipeline.store.manifest import DATA_FILE, MANIFEST, Manifest, damage, is_cut_short, read_manifest

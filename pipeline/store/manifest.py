@@ -6,7 +6,7 @@ import re
 from typing import Any, NotRequired, TypedDict
 
 from pipeline.errors import InputError
-from pipeline.job.study import without_infinities
+from pipeline.job.job import without_infinities
 from pipeline.store.folder import Folder
 
 FORMAT_VERSION = 1

@@ -12,7 +12,7 @@ _RUNNER_SOURCE = ("runner/plan.py", "runner/stopping.py", "store/bundles.py", "s
 
 # Files, and folders to any depth. tests/support/test_source.py holds both lists to the imports.
 KERNEL_SOURCE = ("native", "poker", "cashout")
-RESULT_SOURCE = (*KERNEL_SOURCE, "studies", "auditing", "logs", "job/study.py", *_RUNNER_SOURCE)
+RESULT_SOURCE = (*KERNEL_SOURCE, "studies", "auditing", "logs", "job/job.py", "job/study.py", *_RUNNER_SOURCE)
 
 
 def source_files(parts: Iterable[str]) -> list[Path]:

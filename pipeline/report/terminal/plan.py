@@ -1,6 +1,7 @@
 """What `--dry-run` prints."""
 
-from pipeline.job.study import EVERY_TABLE, Job
+from pipeline.job.job import Job
+from pipeline.job.study import EVERY_TABLE
 from pipeline.report.terminal.console import open_console, print_table
 from pipeline.runner.plan import CellPlan, plan_job
 from pipeline.runner.stopping import expected_trials

@@ -4,19 +4,16 @@ import json
 import logging
 import os
 import re
-import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import metadata
 from typing import Any, NamedTuple
 
 import tomli_w
-import yaml
 
 from pipeline.errors import DealsimError, InputError
-from pipeline.job.study import Job
+from pipeline.job.job import Job
 from pipeline.runner.ray.cluster import (
     REACH_SECONDS,
     TOKEN_MEND,
@@ -27,19 +24,8 @@ from pipeline.runner.ray.cluster import (
 from pipeline.runner.ray.loopback import private_home
 from pipeline.support.environment import environment
 from pipeline.support.messages import redact, remember_secrets
-from pipeline.support.text_files import decode, is_uri, read_bytes, typed_path
+from pipeline.support.text_files import is_uri
 
-# What a node needs besides Ray, with the bounds of pyproject.toml.
-NODE_PACKAGES = {
-    "numba": ">=0.68,<0.69",
-    "numpy": ">=2.0",
-    "pandas": ">=2.2.2",
-    "psutil": ">=5.9.4",
-    "pyarrow": ">=17",
-    "rich": ">=13.8",
-    "scipy": ">=1.13",
-    "typer": ">=0.27.3",
-}
 REQUEST_SECONDS = 30
 PATIENCE_SECONDS = 60  # for a head that stops answering while a job is followed
 _ADDRESS_MEND = "Give the head's dashboard, such as http://head:8265, and check that the cluster is up."
@@ -57,41 +43,6 @@ def require_lasting_output(job: Job) -> None:
             f"the output {job.output} is a relative path, which on a cluster would land in a temporary folder "
             "and be lost. Give --output a URI such as s3://bucket/run, or an absolute path on the head node."
         )
-
-
-def runtime_environment(file: str | None, install: bool) -> dict[str, Any]:
-    settings: Any = {}
-    if file:
-        try:
-            data = read_bytes(typed_path(file), "runtime environment", 10**6, "Check the path.")
-            settings = yaml.safe_load(decode(data))
-        except yaml.YAMLError as error:
-            # YAML's own message quotes the line, which may hold a credential.
-            line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
-            raise InputError(f"{file} is not valid YAML near line {line}. Mend that line.") from None
-        if not isinstance(settings, dict) or settings.keys() & {"working_dir", "py_modules"}:
-            raise InputError(
-                f"{file} must be a YAML table with keys such as pip and env_vars. "
-                "Leave out working_dir and py_modules: dealsim sets them."
-            )
-    if install:
-        if settings.keys() & {"pip", "uv", "conda"}:
-            raise InputError(f"{file} already lists packages. Leave out either them or --install.")
-        settings["pip"] = _node_requirements()
-    return settings
-
-
-def _node_requirements() -> list[str]:
-    """This machine's versions may not exist for another Python. The Jobs API does not say which the nodes have."""
-    python = "{}.{}".format(*sys.version_info)
-    return [
-        requirement
-        for package, bounds in NODE_PACKAGES.items()
-        for requirement in (
-            f'{package}=={metadata.version(package)}; python_version == "{python}"',
-            f'{package}{bounds}; python_version != "{python}"',
-        )
-    ]
 
 
 def _headers() -> dict[str, str]:

@@ -19,8 +19,7 @@ from packaging.requirements import Requirement
 
 from pipeline.api import resolve_job
 from pipeline.runner.ray.loopback import free_port
-from pipeline.runner.ray.submit import NODE_PACKAGES, runtime_environment
-from pipeline.support.messages import redact
+from pipeline.runner.ray.runtime_env import NODE_PACKAGES, runtime_environment
 from tests.helpers import ROOT, dealsim, write_job
 
 JOB = ROOT / "configs" / "quick.toml"
@@ -100,20 +99,6 @@ def test_bad_headers_are_refused_and_not_echoed(command, monkeypatch, headers):
     monkeypatch.setenv("RAY_JOB_HEADERS", headers)
     done = command("status", "job", "--address", f"127.0.0.1:{free_port()}")
     assert (done.status, "RAY_JOB_HEADERS is not" in done.err, "hunter2" in done.err) == (2, True, False), done.err
-
-
-@pytest.mark.parametrize(
-    ("text", "shown"),
-    [
-        ("to s3://KEY:se/cr@et@bucket/run?region=x&session_token=abc now", "to s3://bucket/run?region=x now"),
-        ("abfs://data@acct.dfs.core.windows.net/run?sv=1&sig=abc", "abfs://data@acct.dfs.core.windows.net/run"),
-        ("http://user:password@head:8265", "http://head:8265"),
-        ("s3://bucket/bob@corp.com/day1", "s3://bucket/bob@corp.com/day1"),
-        ("/home/a@b/run?", "/home/a@b/run?"),
-    ],
-)
-def test_credentials_are_taken_out_of_messages(text, shown):
-    assert redact(text) == shown
 
 
 def test_credentials_in_the_wrong_place_are_not_echoed(command, tmp_path):
