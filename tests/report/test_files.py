@@ -21,7 +21,7 @@ def test_the_report_goes_into_the_output_and_replaces_only_itself(command, awkwa
         done = command("report", output, *arguments)
         assert (done.status, "is no dealsim report" in done.err) == (2, True)
     done = command("report", output, "--to", tmp_path / "report.PDF")
-    assert (done.status, "a report is HTML" in done.err, (tmp_path / "report.PDF").exists()) == (2, True, False)
+    assert (done.status, "a report is HTML" in done.err, (tmp_path / "report.PDF").exists()) == (0, True, True)
     assert "cannot write" in command("report", output, "--to", output / "report.html" / "below.html").err
 
 

@@ -69,8 +69,8 @@ def _report_path(results: Results, to: str | None) -> Path:
     is_named = bool(to) and not path.is_dir() and not str(to).endswith("/")
     path = path if is_named else path / REPORT
     if path.suffix.lower() in (".pdf", ".png", ".svg", ".csv"):
-        raise InputError(
-            f"a report is HTML, so {path.name} would not open. Name it .html. A browser prints it to PDF, "
+        tell(
+            f"Warning: a report is HTML, so {path.name} may not open. Name it .html. A browser prints it to PDF, "
             "--figures DIR saves its charts, and `show --csv` prints a table."
         )
     if path.is_file() and not (is_named and path.suffix.lower() in (".html", ".htm")):
