@@ -22,6 +22,7 @@ _FORMATS = {
 }
 # Clocks with summer time, and those that they are an hour ahead of.
 _SUMMER = {"BST": "UTC", "WEST": "WET", "CEST": "CET", "EEST": "EET"} | {f"{zone}DT": f"{zone}ST" for zone in "ECMP"}
+_SHORT_DATE = r"^(?P<start>\d\d)[./-]\d\d[./-](?P<end>\d\d)\b"  # its year may be at either end
 _REST = r"(?:,? +|T|$)"  # after a date
 _MEND = "Write times as 2026-03-09 12:05:00, or rename the column to keep the log's own order."
 
@@ -32,6 +33,7 @@ class Times:
     def __init__(self) -> None:
         self._day_first, self._month_first = list[NDArray[np.float64]](), list[NDArray[np.float64]]()
         self._clocks, self._first = set[str](), ""
+        self._short_ends = {"start": set[str](), "end": set[str]()}
 
     def add(self, texts: pa.Array) -> None:
         texts = pc.utf8_trim_whitespace(texts)
@@ -46,6 +48,9 @@ class Times:
             self._clocks.update(_SUMMER.get(name, name).replace("GMT", "UTC") for name in names)
             ahead = 3600 * pc.is_in(clocks, pa.array(_SUMMER.keys())).to_numpy(zero_copy_only=False)
             dates = pc.replace_substring_regex(pc.if_else(is_date, texts, ""), _CLOCK, "")
+            short_dates = pc.extract_regex(dates, _SHORT_DATE).drop_null()
+            for end, seen in self._short_ends.items():
+                seen.update(pc.struct_field(short_dates, end).unique().to_pylist())
             by_day, by_month = _year_first(dates, r"\3-\2-\1 "), _year_first(dates, r"\3-\1-\2 ")
             day_first = np.fmax(day_first, _seconds(by_day) - ahead)
             month_first = day_first if by_day.equals(by_month) else np.fmax(month_first, _seconds(by_month) - ahead)
@@ -68,6 +73,8 @@ class Times:
                 f"the log's times are on several clocks: {', '.join(sorted(self._clocks))}. Put them all on one, or "
                 "give each its offset, as in 2026-03-09 12:05:00+01:00."
             )
+        if len(self._short_ends["end"]) > len(self._short_ends["start"]):  # more years than days
+            tell(f"Warning: dates like 26-03-09 are read with the year last, but these seem to start with it. {_MEND}")
         readings.sort(key=lambda times: np.isnan(times).sum())
         order, is_unread = readings[0].argsort(kind="stable"), np.isnan(readings[0])
         if is_unread.sum() == np.isnan(readings[1]).sum() and (np.diff(readings[1][order]) < 0).any():

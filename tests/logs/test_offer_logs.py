@@ -303,3 +303,17 @@ def test_numbers_and_views_of_strings_as_names(read):
         {name: pa.array(cells.tolist(), pa.string_view(), from_pandas=True) for name, cells in views.items()}
     )
     assert read(views.to_pandas(types_mapper=pd.ArrowDtype)).offers == read(CLEAN).offers
+
+
+@pytest.mark.parametrize(
+    ("times", "warns"),
+    [
+        (["26-03-09 10:00", "26-04-02 10:00"], True),
+        (["30-12-25", "13-01-26"], False),
+        (["2026-03-09", "2026-04-02"], False),
+    ],
+)
+def test_a_short_year_that_seems_to_come_first_gets_a_warning(read, capsys, times, warns):
+    rows = "".join(f"{hand},a,ThAs,QsQc,,Ad6h,10,true,{time}\n" for hand, time in enumerate(times))
+    assert len(read(HEADER.replace("\n", ",time\n") + rows).offers) == 2
+    assert ("seem to start with it" in capsys.readouterr().err) == warns
