@@ -33,7 +33,6 @@ from pipeline.poker.counting.rank_matchups import MOST_SEATS, seat_classes, ways
 from pipeline.poker.rules.cards import RANKS, SUITS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.tables.board_classes import (
-    CROSSED_STARTS,
     MULTISET_COLUMNS,
     NO_HIGH,
     RESTS,
@@ -43,7 +42,7 @@ from pipeline.poker.tables.board_classes import (
     class_tables,
     whole_vectors,
 )
-from pipeline.poker.tables.compiled import pair_row
+from pipeline.poker.tables.compiled import crossed_column, pair_row
 from pipeline.poker.tables.multisets import multisets
 from pipeline.poker.tables.strengths import OFF_SUIT, SUITED_COUNTS
 
@@ -178,7 +177,7 @@ def _count_changes(
                 continue
             # The tables are laid out for wider vectors, whose sums would not fit the registers.
             lane = sets % BYTE_LANES
-            first_column = CROSSED_STARTS[section] + (sets - lane - SET_STARTS[section]) * RESTS[section] + lane
+            first_column = crossed_column(section, sets - lane, 0) + lane
             for start in range(0, RESTS[section], _SAFE_RESTS):
                 changed = zeros(LANES, np.int8)
                 counted = changed, changed, changed, changed, changed, changed, changed

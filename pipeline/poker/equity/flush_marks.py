@@ -17,7 +17,7 @@ from pipeline.native.bits import bit_count
 from pipeline.native.jit import inlined, kernel
 from pipeline.native.lanes import BYTE_LANES, lane_bits, load, store
 from pipeline.poker.equity.deck_weights import DeckWeights, rest_weight
-from pipeline.poker.equity.preflop import crossed_column, deck_holds
+from pipeline.poker.equity.preflop import deck_holds
 from pipeline.poker.equity.profiles import Profiles
 from pipeline.poker.equity.settled import Settled, list_outcomes, settle_highs, settle_lows
 from pipeline.poker.rules.cards import SUITS
@@ -30,6 +30,7 @@ from pipeline.poker.tables.board_classes import (
     SET_STARTS,
     ClassTables,
 )
+from pipeline.poker.tables.compiled import crossed_column
 
 _WORD = BYTE_LANES  # columns
 _WORDS = ALL_COLUMNS // _WORD

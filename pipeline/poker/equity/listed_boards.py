@@ -14,7 +14,7 @@ from pipeline.native.bits import lowest_bit, without_lowest_bit
 from pipeline.native.jit import inlined, kernel
 from pipeline.native.lanes import BYTE_LANES, LANES, aligned_zeros, lane_bits, load, maximum, store
 from pipeline.poker.equity.deck_weights import HEAVIEST_REST, DeckWeights, rest_weight
-from pipeline.poker.equity.preflop import crossed_column, deck_holds
+from pipeline.poker.equity.preflop import deck_holds
 from pipeline.poker.equity.profiles import Profiles
 from pipeline.poker.rules.cards import ALL_RANKS, SUITS
 from pipeline.poker.rules.game import Game
@@ -27,6 +27,7 @@ from pipeline.poker.tables.board_classes import (
     SET_STARTS,
     ClassTables,
 )
+from pipeline.poker.tables.compiled import crossed_column
 
 _MOST_CLASSES = MULTISET_COLUMNS + SUITS * (ALL_COLUMNS - MULTISET_COLUMNS)
 

@@ -27,8 +27,8 @@ from pipeline.poker.equity.deck_weights import HEAVIEST_BOARD, HEAVIEST_REST, De
 from pipeline.poker.equity.leads import Pair, both, compare, in_parts, lead
 from pipeline.poker.equity.profiles import Profiles
 from pipeline.poker.rules.cards import SUITS
-from pipeline.poker.tables.board_classes import CROSSED_STARTS, MULTISET_COLUMNS, RESTS, SET_STARTS, ClassTables
-from pipeline.poker.tables.compiled import ranks_in_suit
+from pipeline.poker.tables.board_classes import MULTISET_COLUMNS, RESTS, SET_STARTS, ClassTables
+from pipeline.poker.tables.compiled import crossed_column, ranks_in_suit
 
 Decks = tuple[DeckWeights, DeckWeights]
 
@@ -100,12 +100,6 @@ def _flush_correction(
 def deck_holds(tables: ClassTables, deck: DeckWeights, suit: int, sets: int) -> Vector:
     """For BYTE_LANES suited sets: whether all their cards are still in the deck."""
     return load(tables.set_masks, sets, BYTE_LANES) & ranks_in_suit(deck.gone[0], suit) == 0
-
-
-@inlined
-def crossed_column(section: int, sets: int, rest: int) -> int:
-    """Where the vector of suited sets that starts at `sets` is crossed with a rest."""
-    return CROSSED_STARTS[section] + (sets - SET_STARTS[section]) * RESTS[section] + rest * BYTE_LANES
 
 
 @inlined

@@ -32,10 +32,9 @@ from pipeline.poker.equity.deck_weights import (
     rest_weight,
     weigh_rests,
 )
-from pipeline.poker.equity.preflop import crossed_column
 from pipeline.poker.equity.profiles import Profiles
 from pipeline.poker.tables.board_classes import NO_HIGH, RESTS, SECTIONS, SET_COLUMNS, SET_STARTS, ClassTables
-from pipeline.poker.tables.compiled import ranks_in_suit
+from pipeline.poker.tables.compiled import crossed_column, ranks_in_suit
 
 WHOLE = 6  # a part of the pot
 Three = tuple[int, int, int]  # seats, or their rows in a table of standings

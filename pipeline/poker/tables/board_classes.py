@@ -44,6 +44,11 @@ ALL_COLUMNS = CROSSED_STARTS[-1]
 NO_HIGH = -128
 
 
+def crossed_column(section: int, sets: int, rest: int) -> int:
+    """Where the vector of suited sets that starts at `sets` is crossed with a rest."""
+    return CROSSED_STARTS[section] + (sets - SET_STARTS[section]) * RESTS[section] + rest * BYTE_LANES
+
+
 class ClassTables(NamedTuple):
     """High standings are stored less 128, as signed bytes are quicker to compare. Lows are small as they are."""
 

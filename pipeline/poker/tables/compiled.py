@@ -5,7 +5,7 @@ import numpy as np
 from pipeline.native.jit import inlined
 from pipeline.native.lanes import Vector
 from pipeline.poker.rules import card_sets
-from pipeline.poker.tables import hand_classes, multisets
+from pipeline.poker.tables import board_classes, hand_classes, multisets
 from pipeline.poker.tables.strengths import OFF_SUIT
 
 card_bit = inlined(card_sets.card_bit)
@@ -13,6 +13,7 @@ ranks_in_suit = inlined(card_sets.ranks_in_suit)
 whole_rank = inlined(card_sets.whole_rank)
 whole_suit = inlined(card_sets.whole_suit)
 place_value = inlined(multisets.place_value)
+crossed_column = inlined(board_classes.crossed_column)
 grid_class = inlined(hand_classes.grid_class)
 
 
