@@ -1,4 +1,6 @@
 import contextlib
+import fcntl
+import json
 import logging
 import os
 import sys
@@ -22,6 +24,30 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["RAY_worker_niceness"] = "0"  # or the other test process starves the workers  # noqa: SIM112
 for variable in ("FORCE_COLOR", "NO_COLOR", "COLUMNS", "RAY_ADDRESS"):
     os.environ.pop(variable, None)
+
+# First the files that compile most kernels, each its own: the two test processes, and Ray's workers, would otherwise
+# compile the same ones side by side. Then the long files, so that both processes end together, on short ones.
+RUN_FIRST = (
+    "poker/equity/test_ranges.py",
+    "poker/equity/test_groups.py",
+    "poker/sampling/test_showdowns.py",
+    "poker/counting/",
+    "auditing/",
+    "cashout/",
+    "runner/ray/test_cluster.py",
+    "report/",
+    "runner/",
+    "test_docs.py",
+    "studies/",
+)
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        matches = (item.nodeid.startswith(f"tests/{start}") for start in RUN_FIRST)
+        return [*matches, True].index(True)
+
+    items.sort(key=place)
 
 
 @contextlib.contextmanager
@@ -75,10 +101,16 @@ def command(monkeypatch, capsys):
 @pytest.fixture(scope="session")
 def small_run(tmp_path_factory):
     """tests/data/small.toml, which has every study but the exact table, run by the real command on two Ray workers."""
-    job, output = ROOT / "tests" / "data" / "small.toml", tmp_path_factory.mktemp("small") / "output"
-    done = dealsim("run", job, "--output", output, "--workers", 2)
-    assert done.returncode == 0, done.stderr
-    return SimpleNamespace(job=job, output=output, stdout=done.stdout, stderr=done.stderr)
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base  # it runs once for both test processes
+    job, output, printed = ROOT / "tests" / "data" / "small.toml", shared / "small", shared / "small.json"
+    with (shared / "small.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not printed.exists():
+            done = dealsim("run", job, "--output", output, "--workers", 2)
+            assert done.returncode == 0, done.stderr
+            printed.write_text(json.dumps({"stdout": done.stdout, "stderr": done.stderr}))
+    return SimpleNamespace(job=job, output=output, **json.loads(printed.read_text()))
 
 
 @pytest.fixture(scope="session")

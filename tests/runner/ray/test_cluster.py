@@ -201,6 +201,7 @@ def test_a_run_through_an_ingress_outlives_a_short_drop_and_resumes_after_a_long
     assert data_files(tmp_path) == long_job.files
 
 
+@pytest.mark.slow
 def test_leaving_a_cluster_ends_the_shards_that_were_running(cluster, tmp_path):
     hours_long = write_job(tmp_path, "[bankroll]\ngames = 'omaha'\nplayers = 6\npaths = 8\nhands = 1e6")
     wait_for(lambda: not busy_workers(cluster))
