@@ -8,13 +8,14 @@ import poker_equity
 from pokerfast import equity as ompeval
 
 from pipeline.poker.rules.catalog import GAMES
-from tests.benchmarks.timing import TURN_SECONDS, in_turns, print_spreads, running_ray, seconds_each, spread
+from tests.benchmarks.timing import ROUNDS, TURN_SECONDS, in_turns, print_spreads, running_ray, seconds_each, spread
 from tests.helpers import PEER_GAMES
 
 # Six-handed, and Hold'em and Omaha also heads-up and at a full table.
 PLAYERS = dict.fromkeys(PEER_GAMES, (6,)) | dict.fromkeys(["holdem", "omaha"], (2, 6, 10))
 # Of a round, by hole cards. With more cards there are more classes of hand to store, which a short job would not repay.
-SEATS = {2: 1_200_000_000, 4: 600_000_000, 5: 380_000_000, 6: 260_000_000}
+SEATS = {2: 500_000_000, 4: 250_000_000, 5: 250_000_000, 6: 260_000_000}
+SHORT_ROUNDS = 3 * ROUNDS  # the headline figures get more, as the pace may change within any one
 PEER_DEALS = 200_000
 
 
@@ -43,7 +44,7 @@ def print_pace(run, game, players):
     peers = [partial(poker_equity_seconds, game, players)]
     if game == "holdem" and players <= 6:
         peers.append(partial(ompeval_seconds, ["random"] * players))
-    ours, *theirs = in_turns(partial(dealsim_seconds, run, game, players), *peers)
+    ours, *theirs = in_turns(partial(dealsim_seconds, run, game, players), *peers, rounds=SHORT_ROUNDS)
     beside = [text for peer in theirs for text in (spread(1e-6 / peer), spread(peer / ours, "x"))]
     print_spreads(f"{game}, {players} players", spread(1e-6 / ours), *beside)
 
