@@ -34,7 +34,6 @@ RUN_FIRST = (
     "poker/counting/",
     "auditing/",
     "cashout/",
-    "runner/ray/test_cluster.py",
     "report/",
     "runner/",
     "test_docs.py",

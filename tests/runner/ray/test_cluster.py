@@ -46,6 +46,8 @@ progress.Progress.advance = pause
 cli.main()
 """
 
+pytestmark = pytest.mark.slow  # a cluster takes both cores
+
 
 def checkpoints(output):
     return Folder(output).list("_work/checkpoints")
@@ -90,7 +92,6 @@ def test_a_job_submitted_from_a_wheel_writes_a_local_runs_tables_to_s3(cluster, 
         assert not any(f"{secret}:".encode() in text or b"Secret%2BKey" in text for text in written if text)
 
 
-@pytest.mark.slow
 def test_detach_status_stop_and_logs(cluster, tmp_path):
     at = ("--address", cluster.url)
     endless = write_job(tmp_path, "[starting_hands]\nplayers = 2\ndeals = 1e14")
@@ -110,7 +111,6 @@ def test_detach_status_stop_and_logs(cluster, tmp_path):
     assert checkpoints(tmp_path / "out")
 
 
-@pytest.mark.slow
 def test_a_killed_worker_and_nodes_that_come_and_go_change_nothing(cluster, long_job, tmp_path):
     driver = start("run", long_job.path, "--address", cluster.head, "--output", tmp_path, env=cluster.env)
     wait_for(lambda: checkpoints(tmp_path))
@@ -132,7 +132,6 @@ def test_a_killed_worker_and_nodes_that_come_and_go_change_nothing(cluster, long
     assert data_files(tmp_path) == long_job.files
 
 
-@pytest.mark.slow
 def test_results_that_workers_merge_survive_a_lost_node(cluster, shards_run, tmp_path, monkeypatch):
     monkeypatch.setattr(edge, "edge_shard_deals", lambda *_: 1000)
     job = write_job(tmp_path, '[edge]\nplayers = 3\ndeals = 300_001\nstreets = "turn"\nkeep_samples = 20_000')
@@ -156,7 +155,6 @@ def test_a_submitted_job_can_be_extended(cluster, shards_run, tmp_path):
     assert stored_files(output) == stored_files(pipeline.run(job, tmp_path / "fresh"))
 
 
-@pytest.mark.slow
 def test_a_driver_killed_twice_with_a_truncated_checkpoint_still_gives_the_same_tables(cluster, long_job, s3):
     uri = s3.uri("killed")
     run = ("run", long_job.path, "--address", cluster.head, "--output", uri)
@@ -181,7 +179,6 @@ def test_a_driver_killed_twice_with_a_truncated_checkpoint_still_gives_the_same_
     assert Folder(uri).list("_work") == []
 
 
-@pytest.mark.slow
 def test_a_run_through_an_ingress_outlives_a_short_drop_and_resumes_after_a_long_one(cluster, long_job, tmp_path):
     with Ingress(cluster.client_port) as ingress:
         run = ("run", long_job.path, "--address", ingress.address, "--output", tmp_path)
@@ -201,7 +198,6 @@ def test_a_run_through_an_ingress_outlives_a_short_drop_and_resumes_after_a_long
     assert data_files(tmp_path) == long_job.files
 
 
-@pytest.mark.slow
 def test_leaving_a_cluster_ends_the_shards_that_were_running(cluster, tmp_path):
     hours_long = write_job(tmp_path, "[bankroll]\ngames = 'omaha'\nplayers = 6\npaths = 8\nhands = 1e6")
     wait_for(lambda: not busy_workers(cluster))
@@ -228,7 +224,6 @@ def test_a_refused_token_and_a_wrong_port_get_one_message(cluster, small_run, tm
     assert "has no such job" in dealsim("status", "typo", "--address", cluster.url, env=cluster.env).stderr
 
 
-@pytest.mark.slow
 def test_an_unwritable_bucket_ends_the_job_before_any_work(cluster, small_run, s3):
     at = ("--address", cluster.url)
     job_id = dealsim(
@@ -239,7 +234,6 @@ def test_an_unwritable_bucket_ends_the_job_before_any_work(cluster, small_run, s
     assert "deals/s" not in done.stdout
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("package", ["typer", "numba"], ids=["on the head", "on a worker"])
 def test_nodes_that_lack_a_dependency_say_so(cluster, small_run, tmp_path, package):
     link = cluster.nodes.packages / package
