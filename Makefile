@@ -47,7 +47,7 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# ONLY="sampling scaling" picks some of the benchmarks, and ROUNDS=3 shortens them.
+# ONLY="sampling edge" picks some of the benchmarks, and ROUNDS=3 shortens them.
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m tests.benchmarks $(ONLY)
 
