@@ -121,10 +121,15 @@ def _extreme(symbol: str) -> Callable[..., Any]:
     return emit
 
 
+def call_llvm(builder: Any, name: str, *values: Any) -> Any:
+    """Emit a call to one of LLVM's own functions whose result has the type of its first argument."""
+    shape = ir.FunctionType(values[0].type, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+
+
 def _saturating_subtraction(builder: Any, signed: bool, left: Any, right: Any) -> Any:
     name = f"llvm.{'s' if signed else 'u'}sub.sat.v{left.type.count}{left.type.element}"
-    shape = ir.FunctionType(left.type, [left.type, right.type])
-    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), [left, right])
+    return call_llvm(builder, name, left, right)
 
 
 def clamped_difference(left: Vector, right: Vector) -> Vector:

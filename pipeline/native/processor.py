@@ -15,7 +15,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
 from pipeline.native.jit import inlined
-from pipeline.native.lanes import LANES, Vector, VectorType, load, reinterpret
+from pipeline.native.lanes import LANES, Vector, VectorType, call_llvm, load, reinterpret
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 _HAS_AVX2, _HAS_AVX512 = "+avx2" in _FEATURES, "+avx512bw" in _FEATURES
@@ -39,7 +39,7 @@ def single_bit(places: Vector) -> Vector:
 @intrinsic
 def rarely(_typing: Any, condition: Any) -> Any:
     """The condition itself. LLVM then keeps its branch out of the usual path, and out of its registers."""
-    return condition(condition), lambda _context, builder, _, values: _call(
+    return condition(condition), lambda _context, builder, _, values: call_llvm(
         builder, "llvm.expect.i1", values[0], cgutils.false_bit
     )
 
@@ -48,7 +48,7 @@ def rarely(_typing: Any, condition: Any) -> Any:
 def reversed_bits(_typing: Any, vector: Any) -> Any:
     """Within each lane."""
     name = f"llvm.bitreverse.v{vector.count}i{vector.bits}"
-    return vector(vector), lambda _context, builder, _, values: _call(builder, name, *values)
+    return vector(vector), lambda _context, builder, _, values: call_llvm(builder, name, *values)
 
 
 @intrinsic
@@ -60,7 +60,7 @@ def high_product(_typing: Any, left: Any, right: Any) -> Any:
     def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         if _HAS_AVX2:
             name = "llvm.x86.avx512.pmulhu.w.512" if _HAS_AVX512 else "llvm.x86.avx2.pmulhu.w"
-            return _in_parts(builder, REGISTER_LANES, partial(_call, builder, name), *values)
+            return _in_parts(builder, REGISTER_LANES, partial(call_llvm, builder, name), *values)
         wide = VectorType(types.uint32, left.count).llvm()
         product = builder.mul(*(builder.zext(value, wide) for value in values))
         return builder.trunc(builder.lshr(product, ir.Constant(wide, [16] * left.count)), left.llvm())
@@ -92,7 +92,7 @@ def look_up(_typing: Any, table: Any, places: Any) -> Any:
 
 def _look_up(builder: Any, table: Any, places: Any) -> Any:
     if _HAS_AVX2:
-        shuffle = partial(_call, builder, "llvm.x86.avx2.pshuf.b", _joined(builder, [table, table]))
+        shuffle = partial(call_llvm, builder, "llvm.x86.avx2.pshuf.b", _joined(builder, [table, table]))
         return _in_parts(builder, 2 * TABLE_SIZE, shuffle, places)
 
     def lane_by_lane(part: Any) -> Any:  # LLVM makes one instruction of this, on Arm too
@@ -123,8 +123,3 @@ def _joined(builder: Any, vectors: list[Any]) -> Any:
         return vectors[0]
     first, second = _joined(builder, vectors[: len(vectors) // 2]), _joined(builder, vectors[len(vectors) // 2 :])
     return _picked(builder, first, range(2 * first.type.count), second)
-
-
-def _call(builder: Any, name: str, *values: Any) -> Any:
-    shape = ir.FunctionType(values[0].type, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)

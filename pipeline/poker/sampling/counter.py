@@ -13,10 +13,9 @@ from pipeline.poker.rules.game import Game
 from pipeline.poker.rules.outcomes import outcome_count
 from pipeline.poker.sampling.block import Block
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.tables.hand_classes import class_count
+from pipeline.poker.tables.hand_classes import class_count, has_grid
 
 MAX_DEALS = 1 << 31  # per call: a class takes under one seat a deal on average, and counts are 32 bits
-_FEW_CLASSES = 256  # two-card games have fewer, and the others many more
 
 # Counts by [class]. A key of one outcome counts seats. A key of two, the larger first, counts pairs of *classmates*:
 # seats that hold one class in one deal. Their outcomes are linked, which the errors must know. Keys of no count are
@@ -25,9 +24,9 @@ Counts = dict[tuple[int, ...], NDArray[np.uint32]]
 
 
 class Counter(NamedTuple):
-    """With few classes, classmates are common, so each seat is counted together with its nearest earlier one.
+    """With two hole cards, classmates are common, so each seat is counted together with its nearest earlier one.
 
-    With many, `recent` has one layer and is in bytes, so as to stay in the processor's cache.
+    With more, classes are many: `recent` has one layer and is in bytes, so as to stay in the processor's cache.
     """
 
     recent: NDArray[np.uint8 | np.uint32]  # [that classmate's outcome or else the last layer, outcome, class]
@@ -50,7 +49,7 @@ class Counter(NamedTuple):
 
 def empty_counter(game: Game, players: int) -> Counter:
     outcomes, classes = outcome_count(game, players), class_count(game)
-    layers, count_type = (outcomes + 1, np.uint32) if classes <= _FEW_CLASSES else (1, np.uint8)
+    layers, count_type = (outcomes + 1, np.uint32) if has_grid(game) else (1, np.uint8)
     slot_type = np.uint16 if layers > 1 and layers * outcomes * classes <= 1 << 16 else np.uint32
     # For given numbers of sharers, two seats are in or out of each part in this many ways, in either order.
     most_pairs = outcomes * (10 if game.low else 3)

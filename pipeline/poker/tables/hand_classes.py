@@ -112,8 +112,9 @@ def _grid_classes(side: int) -> HandClasses:
 def _listed_classes(hole_cards: int) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
     """For each class: its `_class_keys`, and its multiset."""
     ranks, hands, class_multisets = multisets(hole_cards), [], []
-    for rises, suits in enumerate(_suit_choices(hole_cards)[1]):
-        alike = np.flatnonzero(_rises(ranks) == rises)
+    rises = _rises(ranks)
+    for each, suits in enumerate(_suit_choices(hole_cards)[1]):
+        alike = np.flatnonzero(rises == each)
         hands.append(_class_keys(ranks[alike, None], suits).ravel())
         class_multisets.append(alike.repeat(len(suits)))
     order = np.argsort(-np.concatenate(class_multisets), kind="stable")

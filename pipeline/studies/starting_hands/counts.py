@@ -15,7 +15,7 @@ def as_sums(counts: Mapping[tuple[int, ...], NDArray[Any]]) -> dict[str, NDArray
 
 
 class Counts:
-    """Keyed as `showdowns.Counts`: by a seat's outcome, or by the two outcomes of a pair of classmates."""
+    """Keyed as `sampling.counter.Counts`: by a seat's outcome, or by the two outcomes of a pair of classmates."""
 
     def __init__(self, counts: Mapping[tuple[int, ...], NDArray[Any]]) -> None:
         self._counts = counts
