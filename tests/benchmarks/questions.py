@@ -8,7 +8,6 @@ import pandas as pd
 from pokerfast import equity as ompeval
 
 import pipeline
-from pipeline.poker.equity.ranges import heads_up
 from pipeline.poker.ranges.combos import combo_cards
 from pipeline.poker.ranges.range import Range
 from pipeline.poker.rules.card_columns import card_texts

@@ -3,6 +3,7 @@
 The edge of a deal needs no more than this, and needs it far more often than `spots` could answer.
 """
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,13 @@ from numpy.typing import NDArray
 
 from pipeline.native.jit import kernel
 from pipeline.poker.equity.deck_weights import empty_weights, weigh
+from pipeline.poker.equity.head_to_head import wins_and_ties
 from pipeline.poker.equity.leads import Pair
 from pipeline.poker.equity.postflop import lead_postflop
 from pipeline.poker.equity.preflop import Decks, lead_preflop
 from pipeline.poker.equity.profiles import Profiles, empty_profiles, fill_profile
-from pipeline.poker.equity.public_memo import UNKNOWN, matchup_keys, public_memo
 from pipeline.poker.equity.runouts import Runouts, empty_runouts, rate_seats
-from pipeline.poker.rules.game import Game
+from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.tables.board_classes import ALL_COLUMNS, ClassTables, class_tables
 
 
@@ -31,17 +32,13 @@ class _Comparisons(NamedTuple):
 def public_pair_leads(
     game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8], seats: NDArray[np.int64], gone: NDArray[np.int64]
 ) -> NDArray[np.int64]:
-    """`pair_leads`, where each first deck lacks just the pair's cards. Those leads can often be remembered."""
+    """`pair_leads`, where each first deck lacks just the pair's cards. Those leads can often be looked up."""
     if game.hole_pairs > 1 or boards.shape[1]:
         return pair_leads(game, hands, boards, seats, gone)
-
-    memo, keys = public_memo(game), matchup_keys(hands[:, seats[:, 0]], hands[:, seats[:, 1]])
-    is_new, gone = memo[keys] == UNKNOWN, gone.copy()
     # With the second deck in both places, a pass skips every board that only the public deck could deal.
-    gone[..., 0] = np.where(is_new, gone[..., 0], gone[..., 1])
-    leads = pair_leads(game, hands, boards, seats, gone)
-    memo[keys[is_new]] = leads[0][is_new]
-    leads[0] = memo[keys]
+    leads = pair_leads(game, hands, boards, seats, gone[..., 1:].repeat(2, axis=-1))
+    wins, ties = wins_and_ties(game, hands[:, seats[:, 0]], hands[:, seats[:, 1]])
+    leads[0] = 2 * wins + ties - comb(game.deck_size - 4, BOARD)
     return leads
 
 

@@ -2,7 +2,7 @@
 
 Whole matchups of three hands are too many to meet twice. But a share is a sum of five *terms*: the unsuited share, and
 a correction for each suit. A term depends only on the hands' ranks and on which of their cards are of that suit.
-As in `public_memo`, the values are exact counts. A full memo takes 59 MB.
+The values are exact counts, so what a process has met changes its speed and never a result. A full memo takes 59 MB.
 """
 
 from functools import cache

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.poker.equity.groups import held_cards, main_pot_shares, seat_groups, side_pot_shares
-from pipeline.poker.equity.public_memo import public_memo
 from pipeline.poker.equity.spots import price_spots
 from pipeline.poker.equity.term_memo import term_memo
 from pipeline.poker.rules.cards import card_text, parse_cards
@@ -84,7 +83,6 @@ def test_a_side_pot_is_dealt_without_the_cards_of_the_hand_that_is_left_out(name
 
 @pytest.mark.parametrize(("size", "deals"), [(2, 150), (3, 40)])
 def test_remembered_public_equities_equal_fresh_ones(size, deals):
-    public_memo.cache_clear()
     term_memo.cache_clear()
     for game in (HOLDEM, SHORT_DECK, SHORT_DECK_TRIPS):
         hands, boards = deal_tables(np.random.SeedSequence(1), game, 9, deals)
