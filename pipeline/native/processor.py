@@ -13,17 +13,22 @@ from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
+from pipeline.native.bits import bit_count
 from pipeline.native.jit import inlined
-from pipeline.native.lanes import LANES, Vector, VectorType, call_llvm, load, reinterpret
+from pipeline.native.lanes import BYTE_LANES, LANES, Vector, VectorType, call_llvm, load, reinterpret, store, where
 
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 _HAS_AVX2, _HAS_AVX512 = "+avx2" in _FEATURES, "+avx512bw" in _FEATURES
+_CAN_COMPRESS = "+avx512vbmi2" in _FEATURES
 
 # For long formulas on 16-bit values. With more lanes, their terms would not stay in registers.
 REGISTER_LANES = LANES if _HAS_AVX512 else LANES // 2
 TABLE_SIZE = 16
 _BYTE_BITS = np.array([1 << place & 0xFF for place in range(TABLE_SIZE)], np.uint8)
+# [byte]: the places of its bits that are set, and then filling.
+_SET_BITS = (np.arange(256)[:, None] & _BYTE_BITS == 0).argsort(kind="stable").astype(np.uint8) % 8
 
 
 @inlined
@@ -34,6 +39,48 @@ def single_bit(places: Vector) -> Vector:
     # AVX2 has no such shift, so each byte looks up its half. Its look-up takes places up to 127 modulo 16.
     halves = reinterpret(places * 0x0101 + 0x0800, np.uint8)
     return reinterpret(look_up(load(_BYTE_BITS, 0, TABLE_SIZE), halves), np.uint16)
+
+
+@inlined
+def plus_one_if(mask: Vector, counts: Vector) -> Vector:
+    """AVX-512 adds under a mask, but not a 1 that LLVM can see: it would make a vector of the mask first."""
+    return where(mask, counts + (_hidden(1) if _HAS_AVX512 else 1), counts)
+
+
+@inlined
+def copy_lanes(source: NDArray[np.uint8], first: int, lanes: int, target: NDArray[np.uint8], start: int) -> None:
+    """In each row, pack those of BYTE_LANES columns whose bit is set. Up to BYTE_LANES of the target are overwritten."""
+    if _CAN_COMPRESS:
+        for row in range(len(source)):
+            store(target, (row, start), _compressed(load(source, (row, first), BYTE_LANES), lanes))
+        return
+    for lane in range(0, BYTE_LANES, 8):
+        eight, within = lanes >> lane & 0xFF, lane % TABLE_SIZE
+        order = load(_SET_BITS, (eight, 0), TABLE_SIZE) + within
+        for row in range(len(source)):
+            store(target, (row, start), look_up(load(source, (row, first + lane - within), TABLE_SIZE), order))
+        start += bit_count(eight)
+
+
+@intrinsic
+def _compressed(_typing: Any, vector: Any, lanes: Any) -> Any:
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        mask = builder.bitcast(values[1], VectorType(types.boolean, vector.count).llvm())
+        name = f"llvm.experimental.vector.compress.v{vector.count}i{vector.bits}"
+        return call_llvm(builder, name, values[0], mask, values[0])
+
+    return vector(vector, types.int64), lower
+
+
+@intrinsic
+def _hidden(_typing: Any, number: Any) -> Any:
+    """The number itself, which the optimiser then does not know."""
+    shape = ir.FunctionType(ir.IntType(64), [ir.IntType(64)])
+
+    def lower(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.call(ir.InlineAsm(shape, "", "=r,0"), values, attrs=("readnone", "nounwind"))
+
+    return types.int64(types.int64), lower
 
 
 @intrinsic
@@ -85,12 +132,14 @@ def joined_halves(_typing: Any, high: Any, low: Any) -> Any:
 @intrinsic
 def look_up(_typing: Any, table: Any, places: Any) -> Any:
     """`table[place]` in each lane, for bytes. The table is a vector of TABLE_SIZE lanes."""
-    if table != VectorType(types.uint8, TABLE_SIZE) or places.lane != types.uint8 or places.count % LANES:
+    if table != VectorType(types.uint8, TABLE_SIZE) or places.lane != types.uint8 or places.count % TABLE_SIZE:
         return None
     return places(table, places), lambda _context, builder, _, values: _look_up(builder, *values)
 
 
 def _look_up(builder: Any, table: Any, places: Any) -> Any:
+    if _HAS_AVX2 and places.type.count == TABLE_SIZE:
+        return call_llvm(builder, "llvm.x86.ssse3.pshuf.b.128", table, places)
     if _HAS_AVX2:
         shuffle = partial(call_llvm, builder, "llvm.x86.avx2.pshuf.b", _joined(builder, [table, table]))
         return _in_parts(builder, 2 * TABLE_SIZE, shuffle, places)

@@ -12,7 +12,7 @@ from pipeline.poker.rules.catalog import GAMES, HOLDEM, OMAHA
 from pipeline.poker.sampling.counter import count_seats, empty_counter
 from pipeline.poker.sampling.dealing import BLOCK, deal_block, deal_tables, draw_places
 from pipeline.poker.sampling.random_bits import random_state
-from pipeline.poker.sampling.raters import rate_block, rater_for
+from pipeline.poker.sampling.raters import classify, rate_block, rater_for
 from pipeline.poker.sampling.showdowns import settle_block
 from pipeline.poker.tables.board_classes import ALL_COLUMNS, class_tables
 from tests.benchmarks.timing import best_cpu_seconds, print_row
@@ -31,6 +31,7 @@ def sample_up_to(stage, state, deck_size, rater, block, counter):
             deal_block(state, block.cards, deck_size)
         if stage >= 2:
             rate_block(rater, block)
+            classify(rater, (block.cards, block.classes))
         if stage == 3:
             settle_block(block, block.every_seat)
             count_seats(block, len(block.classes), BLOCK, counter)

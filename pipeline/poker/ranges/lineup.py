@@ -15,7 +15,9 @@ from pipeline.poker.ranges.range import Range
 
 MOST_TRIES = 200_000  # for one deal of a job, which then takes a millisecond or so
 
-_DRAW_SECONDS, _CARD_SECONDS, _TRY_SECONDS = 4e-9, 0.6e-9, 1.5e-9  # these choose the way, and so fix the streams
+# These choose the way, and so fix the streams.
+_PLAIN_DRAW_SECONDS, _DRAW_SECONDS, _CARD_SECONDS, _TRY_SECONDS = 0.7e-9, 3e-9, 0.6e-9, 1.5e-9
+_MOST_PLAIN = 1 << 14  # combos
 _FIRST_TRIALS, _MOST_TRIALS, _ENOUGH_FITS = 2_000, 2_000_000, 200
 
 
@@ -50,16 +52,22 @@ def line_up(ranges: Sequence[Range], gone: int) -> Lineup:
     fitting = _fitting_shares([ranges[seat] for seat in order])
     if not fitting[-1]:
         return Lineup(ranges, gone, order, [], inf, inf)
+    draw_seconds = [_PLAIN_DRAW_SECONDS if is_plain(ranges[seat]) else _DRAW_SECONDS for seat in order]
 
     def drawing(count: int) -> Lineup:
         # All ways are right, so the chance that a try succeeds follows from that of drawing every seat.
         shares = (weights[order[turn]] / comb(live - turn * size, size) for turn in range(count, len(order)))
         accepted = min(fitting[-1] / fitting[count] * prod(shares), 1)
         dealing = (_TRY_SECONDS + _CARD_SECONDS * size * len(order)) * (count < len(order))
-        seconds = (_DRAW_SECONDS * min(count, 5) / fitting[count] + dealing) / accepted
+        seconds = (sum(draw_seconds[:count]) / fitting[count] + dealing) / accepted
         return Lineup(ranges, gone, order[:count], order[count:], 1 / (fitting[count] * accepted), seconds)
 
     return min(map(drawing, range(len(order) + 1)), key=lambda lineup: lineup.seconds)
+
+
+def is_plain(hands: Range) -> bool:
+    """Its combos weigh the same, and are few enough to be drawn with 16 random bits."""
+    return len(hands) <= _MOST_PLAIN and bool((hands.weights == hands.weights[0]).all())
 
 
 def _fitting_shares(ranges: Sequence[Range]) -> list[float]:

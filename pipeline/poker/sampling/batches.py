@@ -57,7 +57,7 @@ def _fill(dealer: Dealer, deals: int, rater: Rater, block: Block, cards: NDArray
     """`cards` are the batch's hands and boards, in the order of the block's."""
     outcomes = batch.outcomes
     for first in range(0, deals, BLOCK):
-        deal_hands(dealer, BLOCK)
+        deal_hands(dealer)
         deal_around(dealer, block.cards)
         for row in range(len(cards)):
             store(cards, (row, first), load(block.cards, (BOARD + row, 0), BLOCK))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pipeline.native.bits import lowest_bit, without_lowest_bit
 from pipeline.native.jit import inlined, kernel
 from pipeline.native.lanes import BYTE_LANES, aligned_zeros, convert, lane_bits, load, store, where, zeros
-from pipeline.native.processor import rarely
+from pipeline.native.processor import plus_one_if, rarely
 from pipeline.poker.rules.game import Game
 from pipeline.poker.rules.outcomes import outcome_count
 from pipeline.poker.sampling.block import Block
@@ -75,7 +75,7 @@ def count_seats(block: Block, seats: int, deals: int, counter: Counter) -> None:
         for deal in range(deals):
             slot = counter.slots[deal]
             recent[slot] += np.uint8(1)
-            if rarely(recent[slot] == 0):
+            if counter.recent.itemsize == 1 and rarely(recent[slot] == 0):
                 carried[slot] += np.uint32(256)
 
 
@@ -84,10 +84,10 @@ def _find_slots(block: Block, seat: int, first: int, counter: Counter) -> int:
     """For BYTE_LANES deals. Returns a bit for each in which the slot leaves out an earlier classmate."""
     layers, outcomes, classes = counter.recent.shape
     hand_class, layer = load(block.classes, (seat, first), BYTE_LANES), zeros(BYTE_LANES, np.uint8) + (layers - 1)
-    mates = zeros(BYTE_LANES, block.classes.dtype)
+    mates = zeros(BYTE_LANES, np.uint8)
     for other in range(seat):
         is_mate = hand_class == load(block.classes, (other, first), BYTE_LANES)
-        mates += convert(is_mate, block.classes.dtype)
+        mates = plus_one_if(is_mate, mates)
         if layers > 1:
             layer = where(is_mate, load(block.outcomes, (other, first), BYTE_LANES), layer)
     wide = counter.slots.dtype

@@ -4,15 +4,17 @@ A block's cards are uint8[position, deal]: the five board cards, then each seat'
 a *place*: how many of the cards still in the deck lie below it.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import LANES, aligned_zeros, convert, lane_minimum, load, reinterpret, store, where, zeros
-from pipeline.native.processor import high_product, rarely
+from pipeline.native.lanes import LANES, aligned_zeros, convert, lane_bits, load, reinterpret, store, where, zeros
+from pipeline.native.processor import high_product, plus_one_if, rarely
 from pipeline.poker.rules.cards import CARDS
 from pipeline.poker.rules.game import BOARD, Game
-from pipeline.poker.sampling.random_bits import load_words, next_bits, random_state, store_words
+from pipeline.poker.sampling.random_bits import Words, load_words, next_bits, random_state, store_words
 
 BLOCK = 256  # deals; a block's working arrays stay in the first-level cache
 
@@ -39,35 +41,40 @@ def deal_tables(
 def deal_block(state: NDArray[np.uint64], cards: NDArray[np.uint8], deck_size: int) -> None:
     """From a deck of the highest `deck_size` cards."""
     draw_places(state, cards, deck_size)
-    places_to_cards(cards)
+    places_to_cards(cards, 1)
     for position in range(len(cards) if deck_size < CARDS else 0):
         store(cards, (position, 0), load(cards, (position, 0), BLOCK) + (CARDS - deck_size))
 
 
 @inlined
 def draw_places(state: NDArray[np.uint64], places: NDArray[np.uint8], deck_size: int) -> None:
-    """Multiply-shift of 16 bits. Redrawing the few values that would bias it (Lemire's method) makes it exact."""
     words = load_words(state)
     for position in range(len(places)):
-        left = zeros(LANES, np.uint16) + (deck_size - position)
-        biased_below = np.int64(np.uint32(1 << 16) % np.uint32(deck_size - position))
-        for first in range(0, BLOCK, LANES):
-            fresh, words = next_bits(words)
-            bits = reinterpret(fresh, np.uint16)
-            while rarely(lane_minimum(bits * left) < biased_below):
-                fresh, words = next_bits(words)
-                bits = where(bits * left < biased_below, reinterpret(fresh, np.uint16), bits)
-            store(places, (position, first), high_product(bits, left))
+        words = draw_below(words, deck_size - position, places[position])
     store_words(state, words)
 
 
 @inlined
-def places_to_cards(cards: NDArray[np.uint8]) -> None:
-    """Decode a Lehmer code: step each place over the places drawn before it, latest first."""
-    for position in range(len(cards) - 1, 0, -1):
+def draw_below(words: Words, count: int, numbers: NDArray[Any]) -> Words:
+    """Fill a block's row, by multiply-shift of 16 bits. Redrawing the few values that would bias it makes it exact."""
+    counts, biased_below = zeros(LANES, np.uint16) + count, np.int64(np.uint32(1 << 16) % np.uint32(count))
+    for first in range(0, BLOCK, LANES):
+        fresh, words = next_bits(words)
+        bits = reinterpret(fresh, np.uint16)
+        while rarely(lane_bits(bits * counts < biased_below) != 0):  # Lemire's method
+            fresh, words = next_bits(words)
+            bits = where(bits * counts < biased_below, reinterpret(fresh, np.uint16), bits)
+        store(numbers, first, high_product(bits, counts))
+    return words
+
+
+@inlined
+def places_to_cards(cards: NDArray[np.uint8], first_position: int) -> None:
+    """Decode a Lehmer code: step each place over the places drawn before it, latest first. Earlier rows stay."""
+    for position in range(len(cards) - 1, first_position - 1, -1):
         # AVX2 has just one comparison of bytes: signed, and strictly greater.
         next_card = convert(load(cards, (position, 0), BLOCK), np.int8) + 1
         for earlier in range(position - 1, -1, -1):
             taken = convert(load(cards, (earlier, 0), BLOCK), np.int8)
-            next_card = where(next_card > taken, next_card + 1, next_card)
+            next_card = plus_one_if(next_card > taken, next_card)
         store(cards, (position, 0), next_card - 1)

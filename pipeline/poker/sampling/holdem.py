@@ -10,13 +10,13 @@ import numpy as np
 
 from pipeline.native.bits import without_lowest_bit
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import Vector, convert, maximum, store, where
-from pipeline.native.processor import REGISTER_LANES, joined_halves
+from pipeline.native.lanes import Vector, convert, lane_bits, maximum, minimum, store, where, zeros
+from pipeline.native.processor import REGISTER_LANES, joined_halves, rarely
 from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.rules.ranking import Category
 from pipeline.poker.sampling.block import Block
-from pipeline.poker.sampling.classes import find_grid_classes
+from pipeline.poker.sampling.classes import Seats, find_grid_classes
 from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_cards
 
@@ -31,14 +31,14 @@ class HoldemRater(NamedTuple):
     full_house: int
     quads: int
     straight_flush: int
-    low_ace_bit: int  # among the ranks shifted up by one
+    low_ace: int  # its bit, among the ranks shifted up by one
     grid_side: int
 
 
 def holdem_rater(game: Game) -> HoldemRater:
     above_pairs = [category for category in Category if game.high.beats(category, Category.PAIR)]
     codes = {category.name.lower(): game.high.categories.index(category) - 1 << RANKS for category in above_pairs}
-    return HoldemRater(**codes, low_ace_bit=1 << game.high.ace_low_straight[0], grid_side=game.deck_ranks)
+    return HoldemRater(**codes, low_ace=game.high.ace_low_straight[0], grid_side=game.deck_ranks)
 
 
 @kernel
@@ -48,7 +48,11 @@ def rate_holdem(rater: HoldemRater, block: Block) -> None:
         board = with_cards(nothing_held(), deals, 0, BOARD)
         for seat in range(len(block.classes)):
             store(block.strengths[0], (seat, first), _strength(rater, with_cards(board, deals, BOARD + 2 * seat, 2)))
-    find_grid_classes(rater.grid_side, block)
+
+
+@kernel
+def classify_holdem(rater: HoldemRater, seats: Seats) -> None:
+    find_grid_classes(rater.grid_side, seats)
 
 
 @inlined
@@ -67,45 +71,42 @@ def _strength(rater: HoldemRater, held: Held) -> Vector:
 
 @inlined
 def _pairs_to_quads(rater: HoldemRater, held: Held) -> tuple[Vector, Vector]:
-    """Each step overrides the weaker categories before it."""
+    """Each step overrides the weaker categories before it. Adding, unlike `|`, can be done under a mask."""
     ranks, pairs, trips, quads, _, _ = held
-    lower_pairs = without_lowest_bit(pairs)
-    under_three_pairs = without_lowest_bit(lower_pairs) == 0
-    made = where(under_three_pairs, pairs, lower_pairs)
-    # Two of seven cards never play. A third pair is those two cards, or one of them and the kicker.
-    kickers = _without_lowest_if(under_three_pairs, without_lowest_bit(ranks ^ made))
-    made = where(trips == 0, where(lower_pairs == 0, made, rater.two_pair | made), rater.trips | trips)
+    lower_pairs, lower_trips = without_lowest_bit(pairs), without_lowest_bit(trips)
+    making = where(without_lowest_bit(lower_pairs) == 0, pairs, lower_pairs)
+    making = where(trips == 0, making, where(lower_trips == 0, trips, lower_trips))
+    making = where(quads == 0, making, quads)
 
-    top_trips = _without_lowest_of_several(trips)
-    no_full_house, no_quads = (trips == 0) | (lower_pairs == 0), quads == 0
-    made = where(no_quads, where(no_full_house, made, rater.full_house | top_trips), rater.quads | quads)
-    spare = where(no_quads, pairs ^ top_trips, _without_lowest_of_several(ranks ^ quads))
-    return made, where(no_full_house & no_quads, kickers, _without_lowest_of_several(spare))
+    is_full_house = (trips != 0) & (lower_pairs != 0) & (quads == 0)
+    made = where(lower_pairs == 0, making, making + rater.two_pair)
+    made = where(trips == 0, made, making + rater.trips)
+    made = where(is_full_house, making + rater.full_house, made)
+    made = where(quads == 0, made, making + rater.quads)
+    return made, _kickers(where(is_full_house, pairs, ranks) ^ making)
+
+
+@inlined
+def _kickers(spare: Vector) -> Vector:
+    """Two of seven cards never play, so the two lowest ranks go, but never the last. Less 1, so that none wraps to most."""
+    fewer = without_lowest_bit(spare)
+    return minimum(minimum(spare - 1, fewer - 1), without_lowest_bit(fewer) - 1)
 
 
 @inlined
 def _straight_or_flush(rater: HoldemRater, held: Held) -> Vector:
     """A flush beats a plain straight, so one test for a straight serves both."""
-    is_flush = held.suited_count >= 5
-    straight = _straight_top(where(is_flush, held.suited, held.once), rater.low_ace_bit)
-    flush = _without_lowest_if(held.suited_count > 6, _without_lowest_if(held.suited_count > 5, held.suited))
-    straights = where(is_flush, rater.straight_flush | straight, rater.straight | straight)
-    return where(straight == 0, where(is_flush, rater.flush | flush, 0), straights)
+    is_flush, flush = held.suited_count >= 5, held.suited
+    if rarely(lane_bits(held.suited_count > 5) != 0):
+        for count in (5, 6):
+            flush = where(held.suited_count > count, without_lowest_bit(flush), flush)
+    straight = _straight_top(where(is_flush, held.suited, held.once), rater.low_ace)
+    straights = straight + where(is_flush, zeros(REGISTER_LANES, np.uint16) + rater.straight_flush, rater.straight)
+    return where(straight == 0, where(is_flush, flush + rater.flush, 0), straights)
 
 
 @inlined
-def _straight_top(ranks: Vector, low_ace_bit: int) -> Vector:
+def _straight_top(ranks: Vector, low_ace: int) -> Vector:
     """One bit that rises with the best straight, or 0."""
-    runs = five_running(ranks << 1 | (ranks >> RANKS - 1) * low_ace_bit)
+    runs = five_running(ranks << 1 | ranks >> RANKS - 1 - low_ace & 1 << low_ace)
     return runs & ~(runs >> 1)  # seven cards hold one run at most
-
-
-@inlined
-def _without_lowest_of_several(ranks: Vector) -> Vector:
-    higher = without_lowest_bit(ranks)
-    return where(higher != 0, higher, ranks)
-
-
-@inlined
-def _without_lowest_if(mask: Vector, ranks: Vector) -> Vector:
-    return ranks & ranks - convert(mask, np.uint16)

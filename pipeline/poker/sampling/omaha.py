@@ -17,7 +17,7 @@ from pipeline.native.processor import REGISTER_LANES, joined_halves, reversed_bi
 from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.sampling.block import Block
-from pipeline.poker.sampling.classes import Classifier, classifier, find_classes
+from pipeline.poker.sampling.classes import Classifier, Seats, classifier, find_classes
 from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_bits, with_cards
 
@@ -55,7 +55,11 @@ def rate_omaha(rater: OmahaRater, block: Block) -> None:
             store(block.strengths[0], (seat, first), _high(hand, board))
             if len(block.strengths) > 1:
                 store(block.strengths[-1], (seat, first), _low(hand.once, board.held.once))
-    find_classes(rater.classifier, size, block)
+
+
+@kernel
+def classify_omaha(rater: OmahaRater, seats: Seats) -> None:
+    find_classes(rater.classifier, len(rater.hole_cards), seats)
 
 
 @inlined

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import LANES, aligned_zeros, convert, load, maximum, minimum, store, where, zeros
+from pipeline.native.lanes import BYTE_LANES, LANES, aligned_zeros, convert, load, maximum, minimum, store, zeros
+from pipeline.native.processor import plus_one_if
 from pipeline.poker.ranges.combos import combo_cards, places_of
 from pipeline.poker.ranges.lineup import Lineup
 from pipeline.poker.ranges.range import Range
@@ -19,8 +20,9 @@ from pipeline.poker.rules.card_sets import cards_of
 from pipeline.poker.rules.cards import CARDS
 from pipeline.poker.rules.game import BOARD
 from pipeline.poker.sampling.dealing import BLOCK, draw_places, places_to_cards
+from pipeline.poker.sampling.queues import Queue, add_passing, drop_block, empty_queue, lacks_block
 from pipeline.poker.sampling.random_bits import random_fraction, random_state
-from pipeline.poker.sampling.range_draws import Draws, draw_together, prepare_draws
+from pipeline.poker.sampling.range_draws import Draws, draw_apart, prepare_draws
 from pipeline.poker.tables.compiled import place_value
 
 _BYTE = 8
@@ -33,11 +35,9 @@ class Sieve(NamedTuple):
     weights: NDArray[np.float32]  # [range, place of a combo among those of the live deck]; at most 1
     ranges: NDArray[np.int64]  # [dealt seat]
     is_even: bool  # every weight is 0 or 1
-    counts: NDArray[np.int64]  # the deals that wait in `Dealer.held`, and all that were ever kept
     # Scratch, each by deal.
     combos: NDArray[np.uint32]
     chances: NDArray[np.float32]
-    kept: NDArray[np.uint8]
 
 
 class Dealer(NamedTuple):
@@ -46,10 +46,12 @@ class Dealer(NamedTuple):
     state: NDArray[np.uint64]
     hole_cards: int
     gone: NDArray[np.uint8]  # rising: the cards that the live deck lacks
-    packed: NDArray[np.uint64]  # [combo of `draws`]: its cards' places in the live deck, a byte each
+    packed: NDArray[np.unsignedinteger]  # [combo of `draws`]: its cards' places in the live deck, a byte each
     positions: NDArray[np.int64]  # [row]: where it goes in a block. A folded hand goes _NOWHERE
-    held: NDArray[np.uint8]  # [row of a hand, deal]: first a block's, and then those that wait for the next
-    hands: NDArray[np.uint64]  # scratch, [deal]: one seat's packed cards
+    fitting: Queue  # of drawn hands that share no card
+    held: Queue  # of those and the dealt hands. With no dealt seat, the two have the same rows
+    hands: NDArray[np.unsignedinteger]  # scratch, [deal]: one seat's packed cards
+    passes: NDArray[np.uint8]  # scratch, [deal]
     rows: NDArray[np.uint8]  # scratch, [row, deal]
 
 
@@ -64,9 +66,10 @@ def prepare_dealer(lineup: Lineup, players: int, open_board: Sequence[int], seed
 
     state = random_state(seed)
     draws = prepare_draws([ranges[seat] for seat in lineup.drawn], seed.generate_state(state.size + 1, np.uint64)[-1])
-    packed = np.zeros(len(draws.combos), np.uint64)
+    packed = np.zeros(len(draws.combos), np.min_scalar_type(1 << _BYTE * size - 1))
     for number, cards in enumerate(combo_cards(draws.combos, size).T):
-        packed |= live_places[cards].astype(np.uint64) << np.uint64(_BYTE * number)
+        packed |= live_places[cards].astype(packed.dtype) << _BYTE * number
+    fitting = empty_queue(size * len(lineup.drawn))
     return Dealer(
         draws,
         _sieve([ranges[seat] for seat in lineup.dealt], live_places, comb(CARDS - len(lacking), size)),
@@ -75,8 +78,10 @@ def prepare_dealer(lineup: Lineup, players: int, open_board: Sequence[int], seed
         lacking,
         packed,
         np.array([*positions, *open_board], np.int64),
-        aligned_zeros((size * len(listed), 2 * BLOCK), np.uint8),
-        aligned_zeros(BLOCK, np.uint64),
+        fitting,
+        empty_queue(size * len(listed)) if lineup.dealt else empty_queue(0)._replace(rows=fitting.rows),
+        aligned_zeros(BLOCK, packed.dtype),
+        aligned_zeros(BLOCK, np.uint8),
         aligned_zeros((len(positions) + len(open_board), BLOCK), np.uint8),
     )
 
@@ -87,9 +92,9 @@ def _sieve(dealt: list[Range], live_places: NDArray[np.uint8], live_combos: int)
     for row, hands in zip(weights, distinct, strict=True):
         row[places_of(live_places[combo_cards(hands.combos, hands.game.hole_cards)])] = hands.weights
     is_even = all((hands.weights == 1).all() for hands in distinct)
-    scratch = (aligned_zeros(BLOCK, kind) for kind in (np.uint32, np.float32, np.uint8))
+    scratch = (aligned_zeros(BLOCK, kind) for kind in (np.uint32, np.float32))
     return Sieve(
-        weights, np.array(list(map(distinct.index, dealt)), np.int64), is_even, np.zeros(2, np.int64), *scratch
+        weights, np.array(list(map(distinct.index, dealt)), np.int64), is_even, *scratch
     )
 
 
@@ -101,78 +106,83 @@ def weight_of_all_deals(lineup: Lineup, successes: float) -> float:
     return successes * ways * prod(ranges[seat].weight for seat in lineup.drawn)
 
 
-@kernel
-def deal_hands(dealer: Dealer, deals: int) -> None:
-    """New hands for the first deals of a block, for `deal_around`. Some deal must be possible."""
-    if not len(dealer.sieve.ranges):
-        draw_together(dealer.draws, deals)
-        dealer.sieve.counts[1] += deals
-        hold_drawn_hands(dealer, dealer.held)
+@inlined
+def deal_hands(dealer: Dealer) -> None:
+    """Hold new hands for a block, for `deal_around`. Some deal must be possible."""
+    held, rows, drawn = dealer.held, dealer.rows[: len(dealer.held.rows)], dealer.fitting.rows
+    if len(dealer.sieve.ranges):
+        drop_block(held)
+    while True:
+        _draw_fitting(dealer)
+        if not len(dealer.sieve.ranges):
+            return
+        _deal_after(dealer, drawn, rows)
+        for row in range(len(drawn)):
+            store(rows, (row, 0), load(drawn, (row, 0), BLOCK))
+        _sift(dealer, rows[len(drawn) :])
+        add_passing(held, rows, dealer.passes)
+        if not lacks_block(held):
+            return
+
+
+@inlined
+def _draw_fitting(dealer: Dealer) -> None:
+    rows, size = dealer.rows[: len(dealer.fitting.rows)], dealer.hole_cards
+    if not len(rows):
         return
-    held, drawn_rows = dealer.held, len(dealer.draws.drawn) * dealer.hole_cards
-    rows, count = dealer.rows[: len(held)], dealer.sieve.counts[0]
-    for row in range(len(held)):
-        store(held, (row, 0), load(held, (row, BLOCK), BLOCK))
-    while count < BLOCK:
-        draw_together(dealer.draws, BLOCK)
-        hold_drawn_hands(dealer, rows)
-        _deal_from(dealer, rows, drawn_rows)
-        kept = dealer.sieve.kept[: _sift(dealer, rows[drawn_rows:])]
-        for row in range(len(rows)):
-            tried, room = rows[row], held[row, count:]
-            for place in range(len(kept)):
-                room[place] = tried[kept[place]]
-        count += len(kept)
-        dealer.sieve.counts[1] += len(kept)
-    dealer.sieve.counts[0] = count - BLOCK
+    drop_block(dealer.fitting)
+    while lacks_block(dealer.fitting):
+        draw_apart(dealer.draws, dealer.state)
+        unpack_drawn(dealer, rows)
+        differences = ~zeros(BLOCK, np.uint8)
+        for seat_start in range(size, len(rows), size):
+            for row in range(seat_start, seat_start + size):
+                for earlier in range(seat_start):
+                    differences = minimum(differences, load(rows, (row, 0), BLOCK) ^ load(rows, (earlier, 0), BLOCK))
+        store(dealer.passes, 0, differences)
+        add_passing(dealer.fitting, rows, dealer.passes)
 
 
-@kernel
-def hold_drawn_hands(dealer: Dealer, rows: NDArray[np.uint8]) -> None:
+@inlined
+def unpack_drawn(dealer: Dealer, rows: NDArray[np.uint8]) -> None:
+    hands = dealer.hands
     for seat in range(len(dealer.draws.drawn)):
+        packed, drawn = dealer.packed[dealer.draws.starts[seat] :], dealer.draws.drawn[seat]
         for deal in range(BLOCK):
-            dealer.hands[deal] = dealer.packed[dealer.draws.drawn[seat, deal]]
+            hands[deal] = packed[drawn[deal]]
         for card in range(dealer.hole_cards):
-            for first in range(0, BLOCK, LANES):
-                store(rows, (seat * dealer.hole_cards + card, first), load(dealer.hands, first, LANES) >> _BYTE * card)
+            for first in range(0, BLOCK, BYTE_LANES):
+                store(rows, (seat * dealer.hole_cards + card, first), load(hands, first, BYTE_LANES) >> _BYTE * card)
 
 
-@kernel
+@inlined
 def deal_around(dealer: Dealer, cards: NDArray[np.uint8]) -> None:
     """Fill a block's cards from the hands that are held. Each call deals the other cards afresh."""
-    rows = dealer.rows
-    for row in range(len(dealer.held)):
-        store(rows, (row, 0), load(dealer.held, (row, 0), BLOCK))
-    _deal_from(dealer, rows, len(dealer.held))
+    held, rows = dealer.held.rows, dealer.rows
+    _deal_after(dealer, held, rows)
     for row in range(len(rows)):
         if dealer.positions[row] != _NOWHERE:
-            card = convert(load(rows, (row, 0), BLOCK), np.int8)
+            next_card = convert(load(held if row < len(held) else rows, (row, 0), BLOCK), np.int8) + 1
             for lacking in dealer.gone:
-                card = where(card >= lacking, card + 1, card)
-            store(cards, (dealer.positions[row], 0), card)
+                next_card = plus_one_if(next_card > lacking, next_card)
+            store(cards, (dealer.positions[row], 0), next_card - 1)
 
 
 @inlined
-def _deal_from(dealer: Dealer, rows: NDArray[np.uint8], first_row: int) -> None:
-    """Uniformly, from the cards that the rows before it leave."""
-    _cards_to_places(rows[:first_row])
-    draw_places(dealer.state, rows[first_row:], CARDS - len(dealer.gone) - first_row)
-    places_to_cards(rows)
+def _deal_after(dealer: Dealer, known: NDArray[np.uint8], rows: NDArray[np.uint8]) -> None:
+    """Fill the rows that follow the known ones, uniformly from the cards that are left. The others are scratch."""
+    for row in range(len(known)):  # the reverse of `places_to_cards`: each card, less the earlier ones below it
+        card, below = convert(load(known, (row, 0), BLOCK), np.int8), zeros(BLOCK, np.int8)
+        for earlier in range(row):
+            below = plus_one_if(card > convert(load(known, (earlier, 0), BLOCK), np.int8), below)
+        store(rows, (row, 0), card - below)
+    draw_places(dealer.state, rows[len(known) :], CARDS - len(dealer.gone) - len(known))
+    places_to_cards(rows, len(known))
 
 
 @inlined
-def _cards_to_places(cards: NDArray[np.uint8]) -> None:
-    """The reverse of `places_to_cards`: each card, less the earlier ones that lie below it."""
-    for position in range(len(cards) - 1, 0, -1):
-        place = card = convert(load(cards, (position, 0), BLOCK), np.int8)
-        for earlier in range(position):
-            place = where(convert(load(cards, (earlier, 0), BLOCK), np.int8) < card, place - 1, place)
-        store(cards, (position, 0), place)
-
-
-@inlined
-def _sift(dealer: Dealer, rows: NDArray[np.uint8]) -> int:
-    """Keep each deal with the product of its dealt hands' weights. Lists those in `kept`, and counts them."""
+def _sift(dealer: Dealer, rows: NDArray[np.uint8]) -> None:
+    """Let each deal pass with the product of its dealt hands' weights."""
     sieve, size = dealer.sieve, dealer.hole_cards
     chances = sieve.chances
     for deal in range(BLOCK):
@@ -182,14 +192,12 @@ def _sift(dealer: Dealer, rows: NDArray[np.uint8]) -> int:
         weights = sieve.weights[sieve.ranges[seat]]
         for deal in range(BLOCK):
             chances[deal] *= weights[sieve.combos[deal]]
-    count, fraction, state = np.uint64(0), 0.0, dealer.draws.state[0]
+    fraction, state = 0.0, dealer.draws.state[0]
     for deal in range(BLOCK):
         if not sieve.is_even:
             fraction, state = random_fraction(state)
-        sieve.kept[count] = deal
-        count += np.uint64(fraction < chances[deal])
+        dealer.passes[deal] = fraction < chances[deal]
     dealer.draws.state[0] = state
-    return np.int64(count)  # type: ignore[return-value]
 
 
 @inlined

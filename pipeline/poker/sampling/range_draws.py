@@ -9,11 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.native.jit import kernel
+from pipeline.native.jit import inlined, kernel
 from pipeline.native.lanes import aligned_zeros
+from pipeline.poker.ranges.lineup import is_plain
 from pipeline.poker.ranges.range import Range
-from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.random_bits import random_fraction
+from pipeline.poker.sampling.dealing import BLOCK, draw_below
+from pipeline.poker.sampling.random_bits import load_words, random_fraction, store_words
 
 # A combo of tiny weight may be the only way to make room for the others. Drawn by its weight, it would turn up once
 # in a long while and then outweigh all other deals.
@@ -30,10 +31,9 @@ class Draws(NamedTuple):
     # Walker's alias table: a combo that is drawn uniformly is kept with this chance, and else gives way to its alias.
     kept: NDArray[np.float64]
     aliases: NDArray[np.uint32]
-    is_even: bool  # all are kept, so the table need not be read
+    is_plain: NDArray[np.bool]  # [seat]: it needs no such table
     state: NDArray[np.uint64]  # [1]
-    tries: NDArray[np.int64]  # [1]: all so far, with those that failed
-    drawn: NDArray[np.uint32]  # to be filled, [seat, deal]: places in `combos`
+    drawn: NDArray[np.uint32]  # to be filled, [seat, deal]: places among the seat's combos
     deal_weights: NDArray[np.float64]  # [deal]: 1, unless `draw_in_turn` fills them
     order: NDArray[np.int64]  # scratch: of the seats
     pending: NDArray[np.int64]  # scratch, [seat]
@@ -58,9 +58,8 @@ def prepare_draws(ranges: Sequence[Range], seed: np.uint64) -> Draws:
         proposed,
         kept,
         aliases,
-        bool((kept >= 1).all()),
+        np.array(list(map(is_plain, ranges)), bool),
         np.array([seed]),
-        np.zeros(1, np.int64),
         drawn,
         np.ones(BLOCK),
         order,
@@ -85,26 +84,23 @@ def _pair_off(kept: NDArray[np.float64], aliases: NDArray[np.uint32], start: int
             light = heavy
 
 
-@kernel
-def draw_together(draws: Draws, deals: int) -> None:
-    """Draw every seat on its own, and start the whole deal again on a clash. Some deal must be possible."""
-    state, deal, tries = draws.state[0], np.uint64(0), 0
-    while deal < deals:
-        used, clash, tries = 0, 0, tries + 1
-        for seat in range(len(draws.drawn)):
+@inlined
+def draw_apart(draws: Draws, vector_state: NDArray[np.uint64]) -> None:
+    """Every seat on its own, so hands may clash. Such a deal must be thrown away whole."""
+    state, words = draws.state[0], load_words(vector_state)
+    for seat in range(len(draws.drawn)):
+        start, count = draws.starts[seat], draws.starts[seat + 1] - draws.starts[seat]
+        if draws.is_plain[seat]:
+            words = draw_below(words, count, draws.drawn[seat])
+            continue
+        kept, aliases = draws.kept[start:], draws.aliases[start:]
+        for deal in range(BLOCK):
             fraction, state = random_fraction(state)
-            scaled = fraction * (draws.starts[seat + 1] - draws.starts[seat])
-            place = np.uint64(draws.starts[seat] + int(scaled))
-            if not draws.is_even:
-                alias = np.uint64(draws.aliases[place])
-                place = place if scaled - int(scaled) < draws.kept[place] else alias
-            draws.drawn[seat, deal] = place
-            clash |= used & draws.combos[place]
-            used |= draws.combos[place]
-            if seat > 2 and clash:  # with fewer seats, going on costs less than a branch that is hard to predict
-                break
-        deal += np.uint64(clash == 0)
-    draws.state[0], draws.tries[0] = state, draws.tries[0] + tries
+            place = np.uint32(fraction * count)
+            alias = np.uint32(aliases[place] - start)
+            draws.drawn[seat, deal] = place if fraction * count - place < kept[place] else alias
+    draws.state[0] = state
+    store_words(vector_state, words)
 
 
 @kernel
@@ -136,5 +132,5 @@ def draw_in_turn(draws: Draws, deals: int) -> None:
             draws.pending[order[turn]] = found
         draws.deal_weights[deal] = weight
         for seat in range(len(order) if weight else 0):
-            draws.drawn[seat, deal] = draws.pending[seat]
+            draws.drawn[seat, deal] = draws.pending[seat] - draws.starts[seat]
     draws.state[0] = state

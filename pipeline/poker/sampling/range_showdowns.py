@@ -5,16 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.native.bits import bit_count
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import convert, lane_sum, load
+from pipeline.native.lanes import BYTE_LANES, lane_bits, load
 from pipeline.poker.ranges.lineup import Lineup
 from pipeline.poker.rules.game import BOARD
 from pipeline.poker.sampling.block import Block
 from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_seats, empty_counter
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.range_dealing import Dealer, deal_around, deal_hands, hold_drawn_hands, prepare_dealer
+from pipeline.poker.sampling.range_dealing import Dealer, deal_around, deal_hands, prepare_dealer, unpack_drawn
 from pipeline.poker.sampling.range_draws import draw_in_turn
-from pipeline.poker.sampling.raters import Rater, rate_block, rater_for
+from pipeline.poker.sampling.raters import Rater, classify, rate_block, rater_for
 from pipeline.poker.sampling.showdowns import settle_block
 
 _FEW_OUTCOMES = 20
@@ -51,9 +52,10 @@ def count_first_seat(lineup: Lineup, deals: int, seed: np.random.SeedSequence) -
 @kernel
 def _count_first_seat(dealer: Dealer, deals: int, rater: Rater, block: Block, counter: Counter) -> None:
     for done in range(0, deals, BLOCK):
-        deal_hands(dealer, BLOCK)
+        deal_hands(dealer)
         deal_around(dealer, block.cards)
         rate_block(rater, block)
+        classify(rater, (block.cards, block.classes[:1]))
         settle_block(block, block.every_seat)
         count_seats(block, 1, min(BLOCK, deals - done), counter)
 
@@ -66,9 +68,9 @@ def weigh_showdowns(dealer: Dealer, draws: int, rater: Rater, block: Block, pots
         count = min(BLOCK, draws - done)
         if weighing.in_turn:
             draw_in_turn(dealer.draws, count)
-            hold_drawn_hands(dealer, dealer.held)
+            unpack_drawn(dealer, dealer.held.rows)
         else:
-            deal_hands(dealer, count)
+            deal_hands(dealer)
         for _ in range(weighing.boards):
             deal_around(dealer, block.cards)
             rate_block(rater, block)
@@ -91,9 +93,10 @@ def _count_outcomes(block: Block, by_outcome: NDArray[np.float64]) -> None:
     """For a whole block of deals that all weigh 1."""
     for place in range(len(by_outcome)):
         for outcome in range(by_outcome.shape[1]):
-            by_outcome[place, outcome] += lane_sum(
-                convert(load(block.outcomes, (place, 0), BLOCK) == outcome, np.uint8)
-            )
+            count = 0
+            for first in range(0, BLOCK, BYTE_LANES):
+                count += bit_count(lane_bits(load(block.outcomes, (place, first), BYTE_LANES) == outcome))
+            by_outcome[place, outcome] += count
 
 
 @inlined

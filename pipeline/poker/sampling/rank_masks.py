@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined
 from pipeline.native.lanes import Vector, convert, load, where, zeros
-from pipeline.native.processor import REGISTER_LANES, high_product, single_bit
+from pipeline.native.processor import REGISTER_LANES, high_product, plus_one_if, single_bit
 from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD
 
@@ -60,8 +60,8 @@ def with_cards(held: Held, deals: Deals, start: int, count: int) -> Held:
         rank = single_bit(RANKS - 1 - number if deals.is_ace_first else number)
         is_suited = card & 3 == deals.flush_suit
         once, twice, thrice, four_times, suited, suited_count = with_bits(held, rank)
-        suited |= where(is_suited, rank, 0)
-        held = Held(once, twice, thrice, four_times, suited, suited_count + convert(is_suited, np.int16))
+        suited = where(is_suited, suited + rank, suited)
+        held = Held(once, twice, thrice, four_times, suited, plus_one_if(is_suited, suited_count))
     return held
 
 

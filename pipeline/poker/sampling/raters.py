@@ -11,13 +11,14 @@ from pipeline.poker.rules.game import Game
 from pipeline.poker.rules.ranking import EIGHT_OR_BETTER, SHORT, SHORT_TRIPS, STANDARD
 from pipeline.poker.sampling.block import Block, empty_block
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.holdem import HoldemRater, holdem_rater, rate_holdem
-from pipeline.poker.sampling.omaha import OmahaRater, omaha_rater, rate_omaha
+from pipeline.poker.sampling.holdem import HoldemRater, classify_holdem, holdem_rater, rate_holdem
+from pipeline.poker.sampling.omaha import OmahaRater, classify_omaha, omaha_rater, rate_omaha
 
 Rater = HoldemRater | OmahaRater
 
-# In a kernel, `rate_block(rater, block)` fills the block's classes and strengths from its cards.
+# In a kernel, `rate_block(rater, block)` fills the block's strengths from its cards, and `classify` some of its classes.
 rate_block = by_type({HoldemRater: rate_holdem, OmahaRater: rate_omaha})
+classify = by_type({HoldemRater: classify_holdem, OmahaRater: classify_omaha})
 
 
 def rater_for(game: Game, players: int) -> tuple[Rater, Block]:
@@ -54,3 +55,4 @@ def rate_deals(
 @kernel
 def _rate(rater: Rater, block: Block) -> None:
     rate_block(rater, block)
+    classify(rater, (block.cards, block.classes))

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined
-from pipeline.native.lanes import LANES, Vector, convert, load, maximum, store, where, zeros
+from pipeline.native.lanes import LANES, Vector, load, maximum, store, where, zeros
+from pipeline.native.processor import plus_one_if
 
 
 class Strengths(NamedTuple):
@@ -43,10 +44,10 @@ def _best_and_sharers(strengths: Strengths) -> tuple[Vector, Vector]:
     best = _of_seat(strengths, 0)
     for seat in range(1, len(strengths.rows)):
         best = maximum(best, _of_seat(strengths, seat))
-    sharers = zeros(LANES, strengths.table.dtype)
+    sharers = zeros(LANES, np.uint8)
     for seat in range(len(strengths.rows)):
-        sharers += convert(_of_seat(strengths, seat) == best, strengths.table.dtype)
-    return best, convert(sharers, np.uint8)
+        sharers = plus_one_if(_of_seat(strengths, seat) == best, sharers)
+    return best, sharers
 
 
 @inlined

@@ -10,7 +10,7 @@ from pipeline.poker.sampling.block import Block
 from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_seats, empty_counter
 from pipeline.poker.sampling.dealing import BLOCK, deal_block
 from pipeline.poker.sampling.random_bits import random_state
-from pipeline.poker.sampling.raters import Rater, rate_block, rater_for
+from pipeline.poker.sampling.raters import Rater, classify, rate_block, rater_for
 from pipeline.poker.sampling.settling import Strengths, settle_high, settle_low
 
 
@@ -27,6 +27,7 @@ def _count(state: NDArray[np.uint64], deals: int, deck_size: int, rater: Rater, 
     for done in range(0, deals, BLOCK):
         deal_block(state, block.cards, deck_size)
         rate_block(rater, block)
+        classify(rater, (block.cards, block.classes))
         settle_block(block, block.every_seat)
         count_seats(block, len(block.classes), min(BLOCK, deals - done), counter)
 

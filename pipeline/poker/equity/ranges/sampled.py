@@ -65,10 +65,10 @@ def sampled_rates(table: Table, deals: int | None, seed: int) -> Rates:
         raise InputError(
             f"none of {done:,} deals could be dealt, as these ranges hardly fit together. Sample more deals."
         )
-    successes, tries = dealer.sieve.counts[1], dealer.draws.tries[0]
+    successes = dealer.fitting.passing_share * dealer.held.passing_share
     if plan.in_turn:
-        successes, tries = by_outcome[0, 0].sum(), done * plan.boards
-    weight = weight_of_all_deals(lineup, float(successes / tries)) * prod(hands.scale for hands in table.ranges)
+        successes = float(by_outcome[0, 0].sum()) / (done * plan.boards)
+    weight = weight_of_all_deals(lineup, successes) * prod(hands.scale for hands in table.ranges)
     return _rates(table, pots, by_outcome, _errors(by_outcome, squares, pots, plan), done * plan.boards, weight)
 
 
