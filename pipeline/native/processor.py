@@ -138,11 +138,11 @@ def look_up(_typing: Any, table: Any, places: Any) -> Any:
 
 
 def _look_up(builder: Any, table: Any, places: Any) -> Any:
-    if _HAS_AVX2 and places.type.count == TABLE_SIZE:
-        return call_llvm(builder, "llvm.x86.ssse3.pshuf.b.128", table, places)
     if _HAS_AVX2:
-        shuffle = partial(call_llvm, builder, "llvm.x86.avx2.pshuf.b", _joined(builder, [table, table]))
-        return _in_parts(builder, 2 * TABLE_SIZE, shuffle, places)
+        lanes = min(places.type.count, 2 * REGISTER_LANES)
+        name = "llvm.x86." + {16: "ssse3.pshuf.b.128", 32: "avx2.pshuf.b", 64: "avx512.pshuf.b.512"}[lanes]
+        shuffle = partial(call_llvm, builder, name, _joined(builder, [table] * (lanes // TABLE_SIZE)))
+        return _in_parts(builder, lanes, shuffle, places)
 
     def lane_by_lane(part: Any) -> Any:  # LLVM makes one instruction of this, on Arm too
         found = ir.Constant(part.type, ir.Undefined)

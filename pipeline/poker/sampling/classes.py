@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 from pipeline.native.jit import inlined
 from pipeline.native.lanes import (
     BYTE_LANES,
-    LANES,
     Vector,
     aligned_zeros,
     convert,
@@ -61,7 +60,7 @@ def find_classes(classifier: Classifier, hole_cards: int, seats: Seats) -> None:
     """The vector twin of `hand_classes.classes_of`."""
     (cards, classes), (first_classes, offsets) = seats, classifier.finder
     for seat in range(len(classes)):
-        for first in range(0, BLOCK, LANES):
+        for first in range(0, BLOCK, BYTE_LANES):
             rising = _sorted(cards[BOARD + hole_cards * seat :], hole_cards, first)
             multiset = _multiset(rising, hole_cards, classifier.place_values)
             store(classifier.keys, first, joined_halves(multiset, _steps(rising, hole_cards)))
@@ -72,11 +71,11 @@ def find_classes(classifier: Classifier, hole_cards: int, seats: Seats) -> None:
 
 @inlined
 def _sorted(cards: NDArray[np.uint8], count: int, first: int) -> tuple[Vector, ...]:
-    """The first four to six positions of LANES deals, by a sorting network. Missing cards count as highest."""
-    missing = ~zeros(LANES, np.uint8)
-    a, f = _in_order(load(cards, (0, first), LANES), load(cards, (5, first), LANES) if count > 5 else missing)
-    b, d = _in_order(load(cards, (1, first), LANES), load(cards, (3, first), LANES))
-    c, e = _in_order(load(cards, (2, first), LANES), load(cards, (4, first), LANES) if count > 4 else missing)
+    """The first four to six positions of BYTE_LANES deals, by a sorting network. Missing cards count as highest."""
+    missing = ~zeros(BYTE_LANES, np.uint8)
+    a, f = _in_order(load(cards, (0, first), BYTE_LANES), load(cards, (5, first), BYTE_LANES) if count > 5 else missing)
+    b, d = _in_order(load(cards, (1, first), BYTE_LANES), load(cards, (3, first), BYTE_LANES))
+    c, e = _in_order(load(cards, (2, first), BYTE_LANES), load(cards, (4, first), BYTE_LANES) if count > 4 else missing)
     (b, c), (d, e) = _in_order(b, c), _in_order(d, e)
     (a, d), (c, f) = _in_order(a, d), _in_order(c, f)
     (a, b), (c, d), (e, f) = _in_order(a, b), _in_order(c, d), _in_order(e, f)
@@ -92,7 +91,7 @@ def _in_order(one: Vector, other: Vector) -> tuple[Vector, Vector]:
 @inlined
 def _multiset(rising: tuple[Vector, ...], count: int, place_values: NDArray[np.uint8]) -> Vector:
     """Added up a byte at a time, as only bytes can be looked up."""
-    low = high = zeros(LANES, np.uint8)
+    low = high = zeros(BYTE_LANES, np.uint8)
     for place in range(count):
         rank = rising[place] >> 2
         added = look_up(load(place_values, (place, 0, 0), TABLE_SIZE), rank)
@@ -103,7 +102,7 @@ def _multiset(rising: tuple[Vector, ...], count: int, place_values: NDArray[np.u
 
 @inlined
 def _steps(rising: tuple[Vector, ...], count: int) -> Vector:
-    steps = zeros(LANES, np.uint16)
+    steps = zeros(BYTE_LANES, np.uint16)
     for place in range(count - 1):
         change = rising[place] ^ rising[place + 1]
         steps |= convert(minimum(change, change & 3 | 4), np.uint16) << STEP_BITS * place

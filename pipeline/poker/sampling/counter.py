@@ -66,17 +66,26 @@ def empty_counter(game: Game, players: int) -> Counter:
 @kernel
 def count_seats(block: Block, seats: int, deals: int, counter: Counter) -> None:
     """The first seats of the first deals."""
-    recent, carried = counter.recent.flat, counter.carried.flat
+    slots = counter.slots
     for seat in range(seats):
         for first in range(0, deals, BYTE_LANES):
             lanes = _find_slots(block, seat, first, counter)
             if rarely(lanes != 0):
                 _count_other_pairs(block, seat, first, deals, lanes, counter)
-        for deal in range(deals):
-            slot = counter.slots[deal]
-            recent[slot] += np.uint8(1)
-            if counter.recent.itemsize == 1 and rarely(recent[slot] == 0):
-                carried[slot] += np.uint32(256)
+        # Slots are read ahead, as a processor that has seen counts collide lets no load pass a store.
+        for four in range(deals // 4):
+            for slot in (slots[4 * four], slots[4 * four + 1], slots[4 * four + 2], slots[4 * four + 3]):
+                _add_one(counter, slot)
+        for slot in slots[deals - deals % 4 : deals]:
+            _add_one(counter, slot)
+
+
+@inlined
+def _add_one(counter: Counter, slot: int) -> None:
+    recent = counter.recent.flat
+    recent[slot] += np.uint8(1)
+    if np.iinfo(counter.recent.dtype).bits == 8 and rarely(recent[slot] == 0):
+        counter.carried.flat[slot] += np.uint32(256)
 
 
 @inlined
