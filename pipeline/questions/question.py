@@ -12,13 +12,14 @@ from pipeline.errors import InputError
 from pipeline.poker.ranges.range import Range, hole_cards_in
 from pipeline.poker.ranges.tokens import refuse_if_long
 from pipeline.poker.rules.all_in import ONE_WORD, check_hand_size, check_table, usual_game
-from pipeline.poker.rules.cards import CARDS, card_text, parse_cards, plain_letters
+from pipeline.poker.rules.cards import CARDS, are_cards, card_text, parse_cards, plain_letters
 from pipeline.poker.rules.catalog import USUAL_GAMES, game_named
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.support.messages import counted, quoted
 
 MOST_CHIPS = 10**15
 
+_MOST_COMBOS_KEPT = 1_500_000  # of a range that is remembered, at 16 bytes each
 _USE_EQUITIES = "`equity` prices one spot. For a table of spots, use `pipeline.equities(frame)` or `dealsim price`."
 _AS_COMBOS = "For a range of two-card combos, add --game holdem."
 _ONE_CARD_WORD = re.compile(r"(10|[^\W_])[cdhs]\w*", re.IGNORECASE)
@@ -80,10 +81,13 @@ def read_hands(
         check_table(game, known, len(hands) - len(known), board, dead, exposed)
     except InputError as error:
         raise _with_hint(error, texts, is_guessed) from None
-    ranges = [
-        Range.of_hand(game, hand) if hand else _range(game, text) for hand, text in zip(hands, texts, strict=True)
-    ]
-    return ranges, hands
+    read: dict[str, Range] = {}
+    for hand, text in zip(hands, texts, strict=True):
+        if text not in read:
+            read[text] = each = Range.of_hand(game, hand) if hand else _range(game, text)
+            if each.listed and len(each.listed[0]) > _MOST_COMBOS_KEPT:
+                _range.cache_clear()
+    return [read[text] for text in texts], hands
 
 
 def _player_texts(players: Any) -> list[str]:
@@ -119,6 +123,8 @@ def _one_text(value: Any, name: str) -> str:
 
 
 def _cards(value: Any, name: str) -> list[int]:
+    if isinstance(value, str):
+        return parse_cards(value) if value else []
     text = _one_text(value, name)
     if (cards := _as_cards(text)) or not isinstance(value, list | tuple):
         return cards or parse_cards(text)
@@ -126,35 +132,40 @@ def _cards(value: Any, name: str) -> list[int]:
 
 
 def _as_cards(text: str) -> list[int]:
-    with suppress(InputError):
-        return parse_cards(text)
-    return []
+    return parse_cards(text) if are_cards(text) else []
 
 
-def _as_hand(text: str) -> list[int]:
+def _may_be_hand(text: str) -> bool:
     """A dash may stand between cards, but one at the end makes a span: 9s8s7h6h-."""
-    return [] if text.rstrip().endswith("-") else _as_cards(text)
+    return are_cards(text) and not text.rstrip().endswith("-")
 
 
-def _is_combo_list(text: str, size: int, between: str = r"[\s,;]+") -> bool:
+def _listed_size(text: str, between: str = r"[\s,;]+") -> int:
+    """The cards in each of its words, if there are several and all have as many; or else 0."""
     words = [word for word in re.split(between, text) if word.strip("{}[]")]
-    return len(words) > 1 and all(len(_as_cards(word)) == size for word in set(words))
+    size = len(_as_cards(words[0])) if len(words) > 1 else 0
+    return size if size and all(len(_as_cards(word)) == size for word in set(words)) else 0
 
 
 def game_of_hands(texts: Sequence[str]) -> Game:
-    """Exact cards are one hand, however they are separated, so `AsKs,AhKh` is Omaha."""
+    """As many exact cards as a hand may have are one hand, however they are separated, so `AsKs,AhKh` is Omaha."""
     for text in texts:
         refuse_if_long(text)
-    hands = {text: cards for text in texts if (cards := _as_hand(text))}
-    hands = {text: cards for text, cards in hands.items() if len(cards) in USUAL_GAMES or not _is_combo_list(text, 2)}
-    sizes = [hole_cards_in(text) for text in texts if not _as_hand(text)]
+    hands, sizes = {}, []
+    for text in texts:
+        size = _listed_size(text) if (may_be_hand := _may_be_hand(text)) else 0
+        cards = parse_cards(text) if may_be_hand and not (size > 2 and size in USUAL_GAMES) else []
+        if cards and (len(cards) in USUAL_GAMES or size != 2):
+            hands[text] = cards
+        else:
+            sizes.append(size or hole_cards_in(text))
     if not hands:
         return USUAL_GAMES.get(max(sizes, default=2), USUAL_GAMES[max(USUAL_GAMES)])
     try:
         game = usual_game(list(hands.values()))
     except InputError as error:
         raise _with_hint(error, texts, True) from None
-    listed = [text for text in hands if _is_combo_list(text, 2)]
+    listed = [text for text in hands if _listed_size(text) == 2]
     if listed and any(text not in hands for text in texts) and max(sizes, default=2) == 2:
         raise InputError(
             f"{quoted(listed[0])} may be one hand of {game.name} or a range. "
@@ -164,14 +175,13 @@ def game_of_hands(texts: Sequence[str]) -> Game:
 
 
 def _with_hint(error: InputError, texts: Sequence[str], guessed_game: bool) -> InputError:
-    may_be_combos = guessed_game and any(_is_combo_list(text, 2) for text in texts)
+    may_be_combos = guessed_game and any(_listed_size(text) == 2 for text in texts)
     return InputError(f"{error} {_AS_COMBOS}") if may_be_combos else error
 
 
 def _known_hand(game: Game, text: str) -> list[int] | None:
     """Too few exact cards are more likely a slip than a range, so they are one only with stars for the rest."""
-    cards = _as_hand(text)
-    if not cards or _is_combo_list(text, game.hole_cards, between=r"[\s,;-]+"):
+    if not _may_be_hand(text) or _listed_size(text, r"[\s,;-]+") == game.hole_cards or not (cards := parse_cards(text)):
         return None
     stars = card_text(cards[: game.hole_cards]) + "*" * (game.hole_cards - len(cards))
     is_start = 1 < len(cards) < game.hole_cards

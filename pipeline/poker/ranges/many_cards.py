@@ -13,6 +13,8 @@ EXAMPLES = "AA**, AsKsxx, AAKKds, $ss, $np, (AK)QJ or AA!AAA"
 CLASS_NAME = rf"(?:\({RANK}{{2,6}}\)){{1,3}}{RANK}{{0,6}}"
 FEWEST_CARDS = 4
 
+_CLASS_NAME = re.compile(CLASS_NAME)
+_HAS_PAIR = re.compile(r"\(\w*(\w)\w*\1\w*\)")
 _CARD = re.compile(rf"{RANK}[{SUIT_NAMES}]?|[x*]")
 _PLAIN = re.compile(rf"((?:{_CARD.pattern})*?)((?:ds|ss|np)*|[ro])")
 _OTHER_READINGS = {
@@ -26,9 +28,9 @@ _OTHER_READINGS = {
 
 def in_generic_syntax(text: str, hole_cards: int, bare_x_is_suit: bool = False) -> str:
     """The text is in lower case. Each end of a span may have the shape."""
-    if re.fullmatch(r"\(\w*(\w)\w*\1\w*\)", text):  # a pair is in no one suit, so these brackets only group
+    if _HAS_PAIR.fullmatch(text):  # a pair is in no one suit, so these brackets only group
         return text[1:-1]
-    if re.fullmatch(CLASS_NAME, text):
+    if _CLASS_NAME.fullmatch(text):
         return _class(text, hole_cards)
     if "[" in text or (bare_x_is_suit and not text.strip("x")):
         return text
@@ -43,7 +45,8 @@ def in_generic_syntax(text: str, hole_cards: int, bare_x_is_suit: bool = False) 
 
 
 def _class(name: str, hole_cards: int) -> str:
-    suits = [suit.strip("()") for suit in re.findall(r"\(\w+\)|\w", name)]
+    suits = name.replace("(", "").split(")")
+    suits += suits.pop()  # each rank after the brackets has a suit of its own
     if len("".join(suits)) < hole_cards:
         raise InputError(
             f"brackets name a whole class, so it needs all {hole_cards} ranks, as in (AK)QJ. "
@@ -51,7 +54,7 @@ def _class(name: str, hole_cards: int) -> str:
         )
     if len(suits) > SUITS:
         raise InputError("it needs more than four suits. Put the cards that share one in brackets.")
-    return "".join(rank + letter for ranks, letter in zip(suits, "wxyz", strict=False) for rank in ranks)
+    return "".join([letter.join(ranks) + letter for ranks, letter in zip(suits, "wxyz", strict=False)])
 
 
 def _end(text: str, hole_cards: int) -> tuple[str, str]:

@@ -7,14 +7,13 @@ ranks and the suits can be judged apart. So the fits of all rows and columns are
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import combinations, combinations_with_replacement, permutations, product
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.poker.ranges.combos import Places
-from pipeline.poker.rules.cards import ALL_RANKS, CARDS, RANKS, SUITS
+from pipeline.poker.ranges.combos import CHOOSE, Places, packed
+from pipeline.poker.rules.cards import ALL_RANKS, RANK_NAMES, RANKS, SUITS
 from pipeline.poker.rules.game import Game
 
 ALL_SUITS = (1 << SUITS) - 1
@@ -23,7 +22,6 @@ Spend = Callable[[int], None]  # told of work before it is done, in steps of abo
 
 _CELLS_AT_A_TIME = 1 << 22
 _SUIT_ORDERS = np.array(list(permutations(range(SUITS))))
-_CHOOSE = np.array([[comb(card, size + 1) for card in range(CARDS)] for size in range(6)], np.int32)
 
 
 class Slot(NamedTuple):
@@ -46,9 +44,6 @@ class Condition(NamedTuple):
 
 def fitting_places(game: Game, patterns: Sequence[Pattern], also: Sequence[Condition], spend: Spend) -> Places:
     """Of the combos that fit one of the patterns, and meet the conditions."""
-    if not also and len(patterns) == 1 and _is_class(game, patterns[0]):
-        spend(3000)
-        return _of_class(game, patterns[0])
     rows, size = _rank_rows(game), game.hole_cards
     spend(len(patterns) * (2000 + len(rows.held)))
     ranks = rows.ranks[np.logical_or.reduce([_may_fit(rows.held, pattern) for pattern in patterns])]
@@ -59,23 +54,23 @@ def fitting_places(game: Game, patterns: Sequence[Pattern], also: Sequence[Condi
         for wanted, is_wanted in (Condition(patterns), *also):
             fits &= _fits(some, wanted, spend) == is_wanted
         places.append(_places(game, some)[fits])
-    return np.concatenate(places)
+    return np.sort(np.concatenate(places)).tobytes()
 
 
-def _is_class(game: Game, pattern: Pattern) -> bool:
-    """Solvers export these by the thousand, so they take a short cut."""
-    return len(pattern) == game.hole_cards and all(
-        slot.ranks.bit_count() == 1 and not slot.rank_letter and slot.suits == ALL_SUITS and slot.suit_letter
-        for slot in pattern
-    )
+def class_places(game: Game, text: str) -> Places:
+    """Of a hand class with a rank and a suit letter for every card, such as axkxqyjz."""
+    ranks = [RANK_NAMES.index(rank) - game.lowest_rank for rank in text[::2].upper()]
+    if min(ranks) < 0 or len(set(zip(ranks, text[1::2], strict=True))) < len(ranks):
+        return b""
+    hands = _suits_of_letters(text[1::2]) + [SUITS * rank for rank in ranks]
+    hands.sort()
+    return packed(CHOOSE[np.arange(len(ranks)), hands].sum(axis=1).tolist())
 
 
-def _of_class(game: Game, pattern: Pattern) -> Places:
-    clubs = [SUITS * (slot.ranks.bit_length() - 1 - RANKS + game.deck_ranks) for slot in pattern]
-    if min(clubs) < 0 or len(set(pattern)) < len(pattern):
-        return np.zeros(0, np.int32)
-    hands = np.sort(_SUIT_ORDERS[:, ["wxyz".index(slot.suit_letter) for slot in pattern]] + clubs)
-    return np.array(list(set(_CHOOSE[np.arange(len(pattern)), hands].sum(axis=1).tolist())), np.int32)
+@cache
+def _suits_of_letters(letters: str) -> NDArray[np.intp]:
+    """[way to name the suits, letter]"""
+    return np.ascontiguousarray(_SUIT_ORDERS[:, ["wxyz".index(letter) for letter in letters]])
 
 
 class _RankRows(NamedTuple):
@@ -120,7 +115,7 @@ def _places(game: Game, ranks: NDArray[np.uint8]) -> Places:
     cards = SUITS * (ranks[:, :, None] - (RANKS - game.deck_ranks)) + np.arange(SUITS)
     places = np.zeros((len(ranks), 1), np.int32)
     for position in reversed(range(game.hole_cards)):
-        places = (_CHOOSE[position, cards[:, position, :, None]] + places[:, None]).reshape(len(ranks), -1)
+        places = (CHOOSE[position, cards[:, position, :, None]] + places[:, None]).reshape(len(ranks), -1)
     return places
 
 

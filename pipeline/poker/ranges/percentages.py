@@ -11,15 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.errors import InputError
-from pipeline.poker.ranges.combos import Mask, all_combos, combo_cards, combo_count
+from pipeline.poker.ranges.combos import Places, all_combos, combo_cards, combo_count
 from pipeline.poker.rules.game import Game
 from pipeline.poker.tables.hand_classes import classes_of, hand_classes
 
 ORDERS = Path(__file__).parent / "orders"
 
 
-def best_share(game: Game, percent: float) -> Mask:
-    return 100 * _ahead_of_combos(game) < percent * combo_count(game)
+def band(game: Game, better: float, worse: float) -> Places:
+    """The best `worse` percent of hands, without the best `better` percent."""
+    ahead, combos = _percent_ahead(game), combo_count(game)
+    is_held = ahead < worse * combos
+    return (is_held & (ahead >= better * combos) if better else is_held).nonzero()[0].astype(np.int32).tobytes()
 
 
 def has_order(game: Game) -> bool:
@@ -40,5 +43,6 @@ def combos_ahead(game: Game) -> NDArray[np.int64]:
 
 
 @cache
-def _ahead_of_combos(game: Game) -> NDArray[np.int64]:
-    return combos_ahead(game)[classes_of(game, combo_cards(all_combos(game), game.hole_cards))]
+def _percent_ahead(game: Game) -> NDArray[np.float64]:
+    """[combo]: the percentage of combos in better classes, times the number of all, so that nothing is rounded."""
+    return 100.0 * combos_ahead(game)[classes_of(game, combo_cards(all_combos(game), game.hole_cards))]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.errors import InputError
-from pipeline.poker.ranges.combos import all_combos, combo_count
+from pipeline.poker.ranges.combos import all_combos, combo_count, combos_at
 from pipeline.poker.ranges.notation import read_range
 from pipeline.poker.ranges.parts import cards_written, is_every_hand
 from pipeline.poker.ranges.tokens import tidied, tokens_of
@@ -20,6 +20,7 @@ from pipeline.poker.rules.game import Game
 from pipeline.support.messages import quoted
 
 _OMAHA_MACRO = re.compile(r"\$(?![so]\b)", re.IGNORECASE)  # $s and $o are for two cards
+_MAY_BE_CARD = bytes(sign not in b" ,;:@.+-" for sign in range(256))  # a 1 or a 0 for each byte
 _PARTS_JUDGED = 2000  # the longest. If a shorter one has more cards, reading it says so
 
 
@@ -30,7 +31,7 @@ class Range:
     game: Game
     text: str
     listed: tuple[NDArray[np.int64], NDArray[np.float64]] | None  # combos and their weights; None for every hand
-    words: str = ""  # how the text was read
+    words: str = ""  # how the text was read, for hands of more than two cards
     scale: float = 1.0  # by which the text's weights were divided
 
     @classmethod
@@ -44,7 +45,7 @@ class Range:
             raise InputError(f"in the range {quoted(text)}, {error}") from None
         if not len(places):
             raise InputError(f"the range {quoted(text)} holds no hand. Add one, with a weight above 0.")
-        return cls(game, text, (all_combos(game)[places], weights), words)
+        return cls(game, text, (combos_at(game, places), weights), words)
 
     @classmethod
     def of_hand(cls, game: Game, cards: list[int]) -> Self:
@@ -73,19 +74,28 @@ class Range:
         """Of the combos that hold none of a card set."""
         if self.is_random:
             return comb(self.game.deck_size - cards.bit_count(), self.game.hole_cards)
-        return int(np.count_nonzero(self.combos & cards == 0))
+        return len(self) - int(np.count_nonzero(self.combos & cards))
 
     def without(self, cards: int) -> "Range":
         """The combos that hold none of a card set, listed, with the largest weight scaled to 1."""
-        is_live = self.combos & cards == 0
+        combos = self.combos
+        is_live = np.logical_not(combos & cards)
         weights = self.weights[is_live]
-        largest = float(weights.max(initial=0))
-        return Range(self.game, self.text, (self.combos[is_live], weights / largest), scale=self.scale * largest)
+        largest = weights.item(weights.argmax()) if len(weights) else 0.0  # `max` takes longer on a short array
+        weights = weights if largest == 1 else weights / largest
+        return Range(self.game, self.text, (combos[is_live], weights), "", self.scale * largest)
 
 
 def hole_cards_in(text: str) -> int:
     """The size of hand that a range shows it is for. Only four or more cards written out, or a $, mean Omaha."""
-    tokens = tokens_of(tidied(text), has_class_names=True)
-    parts = dict.fromkeys(token.text for token in tokens if token.kind in ("part", "class_name"))
+    text = tidied(text)
+    if "[" not in text and "$" not in text and b"\1" * 4 not in text.encode(errors="replace").translate(_MAY_BE_CARD):
+        return 2
+    parts: dict[str, None] = {}
+    for token in tokens_of(text, has_class_names="(" in text):
+        if token.kind == "run":
+            parts.update(dict.fromkeys(token.items()[0]))
+        elif token.kind in ("part", "class_name"):
+            parts[token.text] = None
     written = max(map(cards_written, nlargest(_PARTS_JUDGED, parts, key=len)), default=0)
     return written if written >= 4 else 4 if _OMAHA_MACRO.search(text) else 2

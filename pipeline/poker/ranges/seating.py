@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from pipeline.errors import InputError
 from pipeline.poker.ranges.range import Range
-from pipeline.poker.rules.card_sets import whole_rank
-from pipeline.poker.rules.cards import RANK_NAMES, RANKS
+from pipeline.poker.rules.card_sets import ranks_held, whole_rank
+from pipeline.poker.rules.cards import RANK_NAMES
 from pipeline.support.messages import quoted
 
 IMPOSSIBLE = "these ranges cannot all be dealt at once"
@@ -23,29 +23,37 @@ def seated(ranges: Sequence[Range], gone: int) -> list[Range]:
     """Without the combos that the card set `gone`, or another seat's only hand, rules out. Random seats stay so."""
     without_gone = {hands: hands if hands.is_random else hands.without(gone) for hands in {*ranges}}
     live = [without_gone[hands] for hands in ranges]
-    for hands in live:
-        if not len(hands):
+    sizes = list(map(len, live))
+    for hands, size in zip(live, sizes, strict=True):
+        if not size:
             raise InputError(
                 f"every hand of the range {quoted(hands.text)} holds a card that is on the board, dead or exposed. "
                 "Widen it, or check those cards."
             )
     for seat in range(len(live)):
-        if len(live[seat]) == 1:
+        if sizes[seat] == 1:
             taken = int(live[seat].combos[0])
             live = [
                 hands if other == seat or hands.is_random else hands.without(taken) for other, hands in enumerate(live)
             ]
-    if not all(map(len, live)):
+            sizes = list(map(len, live))
+    if not all(sizes):
         raise InputError(f"{IMPOSSIBLE}: they need the same cards. {WIDEN}")
-    for rank in range(RANKS):
-        needed = sum(
-            int(np.bitwise_count(hands.combos & whole_rank(rank)).min()) for hands in live if not hands.is_random
-        )
+    _check_ranks([hands.listed[0] for hands in live if hands.listed], gone)
+    return live
+
+
+def _check_ranks(ranges: list[NDArray[np.int64]], gone: int) -> None:
+    """That there are enough cards of each rank that every combo of a range holds. Its two ends rule out most."""
+    suspects = 0
+    for combos in ranges:
+        suspects |= ranks_held(combos.item(0)) & ranks_held(combos.item(-1))
+    for rank in (rank for rank in range(suspects.bit_length()) if suspects >> rank & 1):
+        needed = sum(int(np.bitwise_count(combos & whole_rank(rank)).min()) for combos in ranges)
         if needed > (left := (whole_rank(rank) & ~gone).bit_count()):
             raise InputError(
                 f"{IMPOSSIBLE}: they need {needed} cards of rank {RANK_NAMES[rank]}, and {left} are left. {WIDEN}"
             )
-    return live
 
 
 class ListedDeals(NamedTuple):

@@ -1,15 +1,12 @@
 """One part of a range of two-card hands: AKs, TT+, A5s-A2s, JTs-76s, AsKs, Qxs."""
 
 import re
-from functools import cache
+from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from pipeline.errors import InputError
-from pipeline.poker.ranges.combos import Mask, all_combos, combo_cards
-from pipeline.poker.rules.cards import RANK_NAMES, RANKS, SUIT_NAMES
+from pipeline.poker.ranges.combos import Places, packed
+from pipeline.poker.rules.cards import RANK_NAMES, RANKS, SUIT_NAMES, SUITS
 from pipeline.poker.rules.game import Game
 
 EXAMPLES = "AA, AKs, AsKs, TT+, ATs+, 99-22, A5s-A2s or 15%"
@@ -19,6 +16,12 @@ _RANKS = RANK_NAMES.lower()
 _CLASS = re.compile(rf"([{_RANKS}])([{_RANKS}x])([so]?)")
 _COMBO = re.compile(rf"([{_RANKS}])([{SUIT_NAMES}])([{_RANKS}])([{SUIT_NAMES}])")
 _ANY = -1  # as a rank
+_BOTH_SUITS = list(product(range(SUITS), repeat=2))  # of the higher and the lower card
+_SUITS_OF = {SUIT_NAMES[high] + SUIT_NAMES[low]: [(high, low)] for high, low in _BOTH_SUITS} | {
+    "": _BOTH_SUITS,
+    "s": [(high, low) for high, low in _BOTH_SUITS if high == low],
+    "o": [(high, low) for high, low in _BOTH_SUITS if high != low],
+}
 _FALLS = "the - may lower the kicker, or both cards. Give both ends, as in A5s-A2s or JTs-76s."
 
 
@@ -28,7 +31,7 @@ class _Hand(NamedTuple):
     suits: str  # "s", "o", "" for either, or the suits of the higher and the lower card
 
 
-def two_card_part(game: Game, text: str, x_is_lower: bool) -> Mask | None:
+def two_card_part(game: Game, text: str, x_is_lower: bool) -> Places | None:
     """None if the text, in lower case, is no such part. Before an s or an o, an x is always a lower card."""
     is_open = text[-1] in "+-"
     ends = [_hand(end) for end in (text[:-1] if is_open else text).split("-")]
@@ -41,7 +44,7 @@ def two_card_part(game: Game, text: str, x_is_lower: bool) -> Mask | None:
         if len(ends) > 1 or text.endswith("-"):
             return None
         tops = range(first.high, RANKS if is_open else first.high + 1)
-        return np.logical_or.reduce([_with_x(game, first._replace(high=top), x_is_lower) for top in tops])
+        return _places(game, [hand for top in tops for hand in _with_x(top, first.suits, x_is_lower)])
     if text.endswith("-"):
         if first.high != first.low:
             raise InputError(_FALLS)
@@ -52,7 +55,7 @@ def two_card_part(game: Game, text: str, x_is_lower: bool) -> Mask | None:
             if first.high == first.low
             else first._replace(low=first.high - 1)
         )
-    return np.logical_or.reduce([_holding(game, hand) for hand in _run(*sorted([first, last]))])
+    return _places(game, _run(*sorted([first, last])))
 
 
 def in_generic_syntax(text: str) -> str:
@@ -95,23 +98,17 @@ def _run(first: _Hand, last: _Hand) -> list[_Hand]:
     raise InputError("its ends must be suited alike, and share their top card (A5s-A2s) or their gap (JTs-76s, 99-22).")
 
 
-def _with_x(game: Game, hand: _Hand, x_is_lower: bool) -> Mask:
+def _with_x(rank: int, suits: str, x_is_lower: bool) -> list[_Hand]:
     """Ax is any hand with an ace, however Kx is read."""
-    if hand.suits or (x_is_lower and hand.high < RANKS - 1):
-        return _holding(game, hand)
-    return np.logical_or.reduce(_ranks_and_suits(game)[0] == hand.high)
+    others = range(rank if suits or (x_is_lower and rank < RANKS - 1) else RANKS)
+    return [_Hand(max(rank, other), min(rank, other), suits) for other in others]
 
 
-def _holding(game: Game, hand: _Hand) -> Mask:
-    (low, high), (low_suit, high_suit) = _ranks_and_suits(game)
-    mask = (high == hand.high) & (low < high if hand.low == _ANY else low == hand.low)
-    if len(hand.suits) == 2:
-        return mask & (high_suit == SUIT_NAMES.index(hand.suits[0])) & (low_suit == SUIT_NAMES.index(hand.suits[1]))
-    return mask & ((low_suit == high_suit) == (hand.suits == "s")) if hand.suits else mask
-
-
-@cache
-def _ranks_and_suits(game: Game) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
-    """Each [lower or higher card, combo]."""
-    cards = np.sort(combo_cards(all_combos(game), 2)).T.copy()
-    return cards >> 2, cards & 3
+def _places(game: Game, hands: list[_Hand]) -> Places:
+    lowest = game.lowest_rank
+    cards = [
+        (SUITS * (high - lowest) + high_suit, SUITS * (low - lowest) + low_suit)
+        for high, low, suits in hands
+        for high_suit, low_suit in _SUITS_OF[suits]
+    ]
+    return packed([high * (high - 1) // 2 + low for high, low in cards if 0 <= low < high])

@@ -32,6 +32,11 @@ def ranks_in_suit(cards: Any, suit: Any) -> Any:
     return cards >> RANKS * suit & ALL_RANKS
 
 
+def ranks_held(cards: int) -> int:
+    """As a mask of ranks."""
+    return (cards | cards >> RANKS | cards >> 2 * RANKS | cards >> 3 * RANKS) & ALL_RANKS
+
+
 CARD_BITS = card_bit(np.arange(CARDS, dtype=np.int64))
 _BITS = CARD_BITS.tolist()
 

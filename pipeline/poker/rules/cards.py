@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 
 from pipeline.errors import InputError
 from pipeline.support.messages import quoted
@@ -25,12 +24,19 @@ _PICTURES = {
     for column, rank in enumerate("A23456789TJCQK", 1)
     if rank != "C"
 }
-_RANK, _SUIT = "(?P<rank>10|[2-9tjqka])", "(?P<suit>[cdhs])"
+_RANK, _SUIT = "(?:10|[2-9tjqka])", "[cdhs]"
 # One text keeps to one order: a mix of the two is more likely a slip than a habit.
 _RANK_FIRST, _SUIT_FIRST = (
     re.compile(rf"{first}\s?{second}", re.IGNORECASE | re.ASCII) for first, second in ((_RANK, _SUIT), (_SUIT, _RANK))
 )
-_SEPARATORS = re.compile(r"""[\s,;|/\[\](){}'"-]+""")
+_SEPARATOR = r"""[\s,;|/\[\](){}'"-]"""
+_SEPARATORS = re.compile(f"{_SEPARATOR}+")
+_ONLY_CARDS = re.compile(
+    "|".join(
+        f"(?:{_SEPARATOR}*+(?ai:{first}){_SEPARATOR}*+(?ai:{second}))*+{_SEPARATOR}*+"
+        for first, second in ((_RANK, _SUIT), (_SUIT, _RANK))
+    )
+)
 
 
 def card_text(cards: Iterable[int]) -> str:
@@ -45,16 +51,20 @@ def plain_letters(text: str) -> str:
     return text.translate({ord(sign): unicodedata.normalize("NFKC", sign).translate(usual) for sign in set(text)})
 
 
+def are_cards(text: str) -> bool:
+    """Whether `parse_cards` can read it."""
+    return _ONLY_CARDS.fullmatch(plain_letters(text)) is not None
+
+
 def parse_cards(text: str) -> list[int]:
     """Cards as people type them: `AhKh`, `ah kh`, `10h, 9h`, `A♥ K♥`, `[Ah Kh]`, `HA HK`, `🂱🂾`."""
-    with suppress(KeyError):  # most text is tidy, and logs have millions of it
+    try:  # most text is tidy, and logs have millions of it
         return [_NUMBERS[word[at : at + 2]] for word in text.lower().split() for at in range(0, len(word), 2)]
-    plain = _SEPARATORS.sub(" ", plain_letters(text))
-    for order in (_RANK_FIRST, _SUIT_FIRST):
-        if not order.sub("", plain).strip():
-            return [
-                _NUMBERS[(card["rank"].replace("10", "t") + card["suit"]).lower()] for card in order.finditer(plain)
-            ]
+    except KeyError:
+        plain = _SEPARATORS.sub(" ", plain_letters(text))
+    if are_cards(plain):
+        letters = plain.replace(" ", "").lower().replace("10", "t")
+        return parse_cards(letters[::-1])[::-1] if letters.startswith(tuple(SUIT_NAMES)) else parse_cards(letters)
     unknown = (_SUIT_FIRST if _SUIT_FIRST.match(plain.lstrip()) else _RANK_FIRST).sub(" ", plain).split()
     listed = ", ".join(repr(piece[:12]) for piece in unknown[:4])
     raise InputError(
