@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from pipeline.errors import InputError
 from pipeline.poker.ranges.range import Range, hole_cards_in
-from pipeline.poker.ranges.tokens import refuse_if_long
+from pipeline.poker.ranges.tokens import LONGEST_TEXT, refuse_if_long
 from pipeline.poker.rules.all_in import ONE_WORD, check_hand_size, check_table, usual_game
 from pipeline.poker.rules.cards import CARDS, are_cards, card_text, parse_cards, plain_letters
 from pipeline.poker.rules.catalog import USUAL_GAMES, game_named
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.support.messages import counted, quoted
+from pipeline.support.text_files import decode, read_bytes, typed_path
 
 MOST_CHIPS = 10**15
 
@@ -88,6 +89,23 @@ def read_hands(
             if each.listed and len(each.listed[0]) > _MOST_COMBOS_KEPT:
                 _range.cache_clear()
     return [read[text] for text in texts], hands
+
+
+def with_files_read(arguments: Sequence[str] | None) -> list[str]:
+    """On a command line, `@PATH` stands for the text of that file. No range starts with an @."""
+    return [_file_text(text[1:]) if text.startswith("@") else text for text in arguments or ()]
+
+
+def _file_text(name: str) -> str:
+    path = typed_path(name)
+    data = read_bytes(path, "range file", 2 * LONGEST_TEXT, "Shorten it, or check the path.")  # UTF-16 takes two bytes
+    try:
+        text = decode(data).strip()
+    except InputError as error:
+        raise InputError(f"cannot read the range file {path}: {error}") from None
+    if not text:
+        raise InputError(f"the range file {path} is empty. Write a range in it.")
+    return text
 
 
 def _player_texts(players: Any) -> list[str]:

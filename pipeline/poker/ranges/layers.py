@@ -19,24 +19,23 @@ class Layers(NamedTuple):
     weights: list[float]  # one of 0 still hides earlier layers
 
 
-class Flat(NamedTuple):
-    places: NDArray[np.integer]  # rising
-    weights: NDArray[np.float64]
+Flat = tuple[NDArray[np.integer], NDArray[np.float64]]  # places, rising, and their weights
 
 
 def flattened(layers: Layers, combos: int, spend: Spend, keeps_zeros: bool = False) -> Flat:
     """Each of the game's `combos` that is named, with the weight of its last layer."""
     places, weights = layers
     if len(places) == 1 and weights[0]:
-        return Flat(named := unpacked(places[0]), np.array(weights).repeat(len(named)))
+        return (named := unpacked(places[0])), np.array(weights).repeat(len(named))
     slots, sparse = combos, None
+    laid: list[tuple[NDArray[np.integer], Any]]
     if (size := sum(map(len, places)) // 4) > _MOST_JOINED:
         last = {each: number for number, each in enumerate(places)}  # a layer that comes again hides its earlier self
         spend(combos // 2 + sum(100 + len(each) // 8 for each in last))
         laid = [(unpacked(places[number]), weights[number]) for number in sorted(last.values())]
     else:
         spend(1000 + 3 * size)
-        joined: NDArray[np.integer] = unpacked(b"".join(places))
+        joined = unpacked(b"".join(places)).astype(np.intp)
         if combos > 10_000 + 16 * size:  # only the combos that are named get a slot
             sparse, joined = np.unique(joined, return_inverse=True)
             slots = len(sparse)
@@ -44,9 +43,9 @@ def flattened(layers: Layers, combos: int, spend: Spend, keeps_zeros: bool = Fal
     table = np.empty(slots)
     table.fill(-1)
     for where, weight in laid:
-        table.put(where, weight)  # in order, so the last stays
+        table[where] = weight  # where a place comes twice, the last weight stays
     (kept,) = (table >= 0 if keeps_zeros else table > 0).nonzero()
-    return Flat(kept if sparse is None else sparse[kept], table[kept])
+    return kept if sparse is None else sparse[kept], table[kept]
 
 
 def _each_weight(layers: Layers) -> Any:
@@ -59,11 +58,12 @@ def _each_weight(layers: Layers) -> Any:
 
 def narrowed(item: Flat, other: Flat, is_wanted: bool, spend: Spend) -> Layers:
     """To what the other holds, with the weights multiplied; or to what it does not hold."""
-    spend(10_000 + 2 * len(item.places) + len(other.places))
-    kept = np.isin(item.places, other.places, assume_unique=True, invert=not is_wanted)
-    places, weights = item.places[kept].astype(np.int32, copy=False), item.weights[kept]
+    (places, weights), (other_places, other_weights) = item, other
+    spend(10_000 + 2 * len(places) + len(other_places))
+    kept = np.isin(places, other_places, assume_unique=True, invert=not is_wanted)
+    places, weights = places[kept].astype(np.int32, copy=False), weights[kept]
     if is_wanted:
-        weights *= other.weights[other.places.searchsorted(places)]
+        weights *= other_weights[other_places.searchsorted(places)]
     if (weights == weights[:1]).all():
         return Layers([places.tobytes()] * bool(len(places)), weights[:1].tolist())
     order = weights.argsort(kind="stable")

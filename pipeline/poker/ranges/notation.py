@@ -33,7 +33,7 @@ _MOST_PHRASES = 400
 _MOST_REMEMBERED = 5000  # parts of one game
 _DECIMAL_COMMA = re.compile(r"[:@] ?0,\d++(?![^\s,;])")
 _LABEL = re.compile(r"\d{1,3}(\.\d{1,9})?%")
-_END = Token("end", "")
+_END, _USUAL_HABITS = Token("end", ""), Habits()
 
 _plain_parts: defaultdict[Game, dict[str, Places]] = defaultdict(dict)  # those that runs have had
 
@@ -94,7 +94,7 @@ class _Reader:
         self.phrases: list[str] = []
         self.most_phrases = 0 if game.hole_cards == 2 else _MOST_PHRASES
         self.runs: dict[str, tuple[Sequence[str], list[float]]] = {}  # parts, and weights where -1 is none
-        self.habits, self.unclear_part, largest = Habits(), "", 0.0
+        self.habits, self.unclear_part, largest = _USUAL_HABITS, "", 0.0
         for token in tokens:
             kind, text = token
             if kind == "run":
@@ -128,7 +128,8 @@ class _Reader:
         layers = self.item_list(0, habits)
         if self.left[-1] is not _END:
             raise InputError(f"{quoted(self.left[-1].text)} closes nothing. Remove it, or open it.")
-        return Reading(*self.flat(layers), "".join(self.phrases) + " ..." * (len(self.phrases) >= _MOST_PHRASES))
+        places, weights = self.flat(layers)
+        return Reading(places, weights, "".join(self.phrases) + " ..." * (len(self.phrases) >= _MOST_PHRASES))
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
@@ -160,7 +161,7 @@ class _Reader:
                 self.left.pop()
                 layers = self.part("random", habits) if is_first else layers
                 self.say("; but of all these, not ")
-                item = Layers([self.removed(depth, habits).places.astype(np.int32).tobytes()], [0.0])
+                item = Layers([self.removed(depth, habits)[0].astype(np.int32).tobytes()], [0.0])
                 if self.left[-1].kind == "and_also":
                     raise InputError("a ! that starts a part may cover what follows the colon, or not. Add brackets.")
             else:
@@ -176,7 +177,7 @@ class _Reader:
         try:
             places = list(map(known.__getitem__, parts))
         except KeyError:
-            places = [known.get(part) or self.part(part, Habits()).places[0] for part in parts]
+            places = [known.get(part) or self.part(part, _USUAL_HABITS).places[0] for part in parts]
             if len(known) + len(parts) > _MOST_REMEMBERED:
                 known.clear()
             known.update(zip(parts[:_MOST_REMEMBERED], places, strict=False))

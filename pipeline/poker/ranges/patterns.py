@@ -62,13 +62,13 @@ def class_places(game: Game, text: str) -> Places:
     ranks = [RANK_NAMES.index(rank) - game.lowest_rank for rank in text[::2].upper()]
     if min(ranks) < 0 or len(set(zip(ranks, text[1::2], strict=True))) < len(ranks):
         return b""
-    hands = _suits_of_letters(text[1::2]) + [SUITS * rank for rank in ranks]
+    hands = _suits_of_letters(text[1::2]) + np.array([SUITS * rank for rank in ranks])
     hands.sort()
     return packed(CHOOSE[np.arange(len(ranks)), hands].sum(axis=1).tolist())
 
 
 @cache
-def _suits_of_letters(letters: str) -> NDArray[np.intp]:
+def _suits_of_letters(letters: str) -> NDArray[np.int64]:
     """[way to name the suits, letter]"""
     return np.ascontiguousarray(_SUIT_ORDERS[:, ["wxyz".index(letter) for letter in letters]])
 
@@ -110,7 +110,7 @@ def _rises_at_ties(size: int) -> NDArray[np.bool]:
     return np.equal(np.arange(1 << size - 1)[:, None] & stalls, 0)
 
 
-def _places(game: Game, ranks: NDArray[np.uint8]) -> Places:
+def _places(game: Game, ranks: NDArray[np.uint8]) -> NDArray[np.int32]:
     """[row, column]"""
     cards = SUITS * (ranks[:, :, None] - (RANKS - game.deck_ranks)) + np.arange(SUITS)
     places = np.zeros((len(ranks), 1), np.int32)

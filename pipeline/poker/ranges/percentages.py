@@ -43,6 +43,6 @@ def combos_ahead(game: Game) -> NDArray[np.int64]:
 
 
 @cache
-def _percent_ahead(game: Game) -> NDArray[np.float64]:
+def _percent_ahead(game: Game) -> NDArray[np.floating]:
     """[combo]: the percentage of combos in better classes, times the number of all, so that nothing is rounded."""
     return 100.0 * combos_ahead(game)[classes_of(game, combo_cards(all_combos(game), game.hole_cards))]

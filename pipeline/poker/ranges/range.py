@@ -20,7 +20,7 @@ from pipeline.poker.rules.game import Game
 from pipeline.support.messages import quoted
 
 _OMAHA_MACRO = re.compile(r"\$(?![so]\b)", re.IGNORECASE)  # $s and $o are for two cards
-_MAY_BE_CARD = bytes(sign not in b" ,;:@.+-" for sign in range(256))  # a 1 or a 0 for each byte
+_KINDS_OF_BYTES = bytes(ord("," if byte in b" ,;:@!+-" else "." if byte in b"." else "A") for byte in range(256))
 _PARTS_JUDGED = 2000  # the longest. If a shorter one has more cards, reading it says so
 
 
@@ -89,8 +89,9 @@ class Range:
 def hole_cards_in(text: str) -> int:
     """The size of hand that a range shows it is for. Only four or more cards written out, or a $, mean Omaha."""
     text = tidied(text)
-    if "[" not in text and "$" not in text and b"\1" * 4 not in text.encode(errors="replace").translate(_MAY_BE_CARD):
-        return 2
+    outline = f",{text}".encode(errors="replace").translate(_KINDS_OF_BYTES).decode()
+    if not (",AAAA" in outline or "[" in text or "(" in text or "$" in text):
+        return 2  # no part has room for four cards
     parts: dict[str, None] = {}
     for token in tokens_of(text, has_class_names="(" in text):
         if token.kind == "run":

@@ -19,7 +19,8 @@ _OPEN_TAG, _CLOSE_TAG = rf"\[{NUMBER}%?\]", rf"\[/ ?(?:{NUMBER})?%?\]"
 # Most ranges of two cards are a *run*: parts that every tool reads alike, with gaps and at most a plain weight each.
 # It is one token, so that it can be read at one go. Its weights all have one sign, and none is over 100.
 _PLAIN_PARTS, _PLAIN_WEIGHT = r"(?-i:[-+0-9AKQJTakqjtcdhso ,;]+)(?<![ ,;])", r"(?:100|\d\d?+(?:\.\d*+)?+)"
-_RUNS = "|".join(rf"(?:{_PLAIN_PARTS}(?:{sign}{_PLAIN_WEIGHT})?(?![^ ,;]))++" for sign in ":@")
+_RUNS = "|".join(rf"(?>{_PLAIN_PARTS}(?:{sign}{_PLAIN_WEIGHT})?(?![^ ,;]))++" for sign in ":@")
+# A group before ++ is atomic, since Python before 3.11.5 may otherwise end the match in the wrong place.
 _KINDS = {
     "gap": r"[ ,;]+",
     "run": rf"(?<![^ ,;])(?<![!:] )(?:{_RUNS})",
@@ -29,7 +30,7 @@ _KINDS = {
     "class_name": rf"{CLASS_NAME}(?![^ ,;:@!)\[$])",
     "open": rf"(?:{NUMBER}%)?\(|{_OPEN_TAG}",
     "but_not": r"! ?",
-    "part": rf"[\d.%-]++(?<=%)(?=\$)|(?:[^ ,;:@!()\[\]]++|(?!{_OPEN_TAG})\[[^/()\[\]]*+\])+",
+    "part": rf"[\d.%-]++(?<=%)(?=\$)|(?>[^ ,;:@!()\[\]]++|(?!{_OPEN_TAG})\[[^/()\[\]]*+\])++",
     "stray": r".",
 }
 

@@ -1,6 +1,7 @@
 """One part of a range of two-card hands: AKs, TT+, A5s-A2s, JTs-76s, AsKs, Qxs."""
 
 import re
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ _CLASS = re.compile(rf"([{_RANKS}])([{_RANKS}x])([so]?)")
 _COMBO = re.compile(rf"([{_RANKS}])([{SUIT_NAMES}])([{_RANKS}])([{SUIT_NAMES}])")
 _ANY = -1  # as a rank
 _BOTH_SUITS = list(product(range(SUITS), repeat=2))  # of the higher and the lower card
-_SUITS_OF = {SUIT_NAMES[high] + SUIT_NAMES[low]: [(high, low)] for high, low in _BOTH_SUITS} | {
+_SUITS_OF: dict[str, Sequence[tuple[int, ...]]] = {
+    **{SUIT_NAMES[high] + SUIT_NAMES[low]: [(high, low)] for high, low in _BOTH_SUITS},
     "": _BOTH_SUITS,
     "s": [(high, low) for high, low in _BOTH_SUITS if high == low],
     "o": [(high, low) for high, low in _BOTH_SUITS if high != low],

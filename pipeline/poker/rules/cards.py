@@ -33,7 +33,7 @@ _SEPARATOR = r"""[\s,;|/\[\](){}'"-]"""
 _SEPARATORS = re.compile(f"{_SEPARATOR}+")
 _ONLY_CARDS = re.compile(
     "|".join(
-        f"(?:{_SEPARATOR}*+(?ai:{first}){_SEPARATOR}*+(?ai:{second}))*+{_SEPARATOR}*+"
+        f"(?>{_SEPARATOR}*+(?ai:{first}){_SEPARATOR}*+(?ai:{second}))*+{_SEPARATOR}*+"
         for first, second in ((_RANK, _SUIT), (_SUIT, _RANK))
     )
 )

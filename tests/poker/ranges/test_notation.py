@@ -12,6 +12,7 @@ from pipeline.poker.ranges.combos import all_combos, combo_cards
 from pipeline.poker.ranges.describing import describe
 from pipeline.poker.ranges.percentages import ORDERS
 from pipeline.poker.ranges.range import Range, hole_cards_in
+from pipeline.poker.rules.card_sets import card_sets
 from pipeline.poker.rules.catalog import GAMES, HOLDEM, OMAHA
 from pipeline.poker.tables.hand_classes import classes_of, hand_classes
 from tests.helpers import ROOT, dealsim, reference, rms
@@ -50,6 +51,9 @@ def test_every_reference_range(row):
         ("AA : 0.5 KK@ 25", "AA:0.5,KK:0.25"),
         ("AA@50%,KK:1e-2", "AA:0.5,KK:0.01"),
         ("AA:0.5,QQ+", "QQ+"),
+        ("AA:50,KK,QQ@25,JJ,TT:100 AA:0", "(KK),(QQ)@25,(JJ),(TT)"),
+        ("QQ+! KK AK : AKs", "AA,QQ,AKs"),
+        ("(AA:0.5,KK:0.25,QQ:0.5)!KK,JJ+!(QQ+)", "AA:0.5,QQ:0.5,JJ"),
         ("50%(AA,[50]KK[/50])", "AA:0.5,KK:0.25"),
         ("[50]AA[/50][25]KK[/25]", "AA:0.5,KK:0.25"),
         ("QQ+ AK !AA", "KK,QQ,AK"),
@@ -99,6 +103,11 @@ def test_other_ways_to_write_a_range(text, same):
 )
 def test_omaha_parts(text, combos):
     assert len(Range.from_text(OMAHA, text)) == combos
+
+
+def test_every_two_card_combo_has_its_own_cards():
+    combos = all_combos(HOLDEM)
+    assert np.array_equal(card_sets(combo_cards(combos, 2)), combos)
 
 
 @given(st.integers(0, 16_431))
