@@ -15,7 +15,7 @@ from pipeline.support.text_files import decode, is_uri, read_bytes, typed_path
 
 Studies = Mapping[str, type[Study]]  # by the name of their table in a job file
 
-MAX_JOB_BYTES = 1_000_000
+MAX_JOB_BYTES = 12_000_000  # two of the longest ranges
 
 _STRING_OR_COMMENT = re.compile(
     r"""
