@@ -48,6 +48,9 @@ def breakdown(
     extend: Extend = False,
 ) -> None:
     """How often, and with what equity, by any facts of a deal."""
+    from pipeline.questions.question import with_files_read
+
+    hands, folded = hands and with_files_read(hands), folded and with_files_read(folded)
     seats = {"games": game, "hands": hands, "players": players, "folded": folded}
     facts = {"by": by, "where": _wanted("--where", where), "count": _wanted("--count", count)}
     job = api.breakdown_job(seed, **seats, **facts, board=board, dead=dead, runs=runs, deals=deals, target_se=target_se)

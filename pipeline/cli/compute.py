@@ -45,7 +45,8 @@ def run(
 
 def equity(
     hands: Annotated[
-        list[str], typer.Argument(metavar="HAND|RANGE...", help="One for each player: AhKh, 'TT+,AQs+', 15% or 'AA**'.")
+        list[str],
+        typer.Argument(metavar="HAND|RANGE...", help="One for each player: AhKh, 'TT+,AQs+', 15%, 'AA**' or @FILE."),
     ],
     board: Annotated[list[str] | None, typer.Option(metavar="CARDS", help="The 3, 4 or 5 cards that are out.")] = None,
     dead: Annotated[list[str] | None, typer.Option(metavar="CARDS", help="Folded cards; repeatable.")] = None,
@@ -58,13 +59,15 @@ def equity(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Wins, ties and equity of hands or ranges."""
+    from pipeline.questions.question import with_files_read
+
     spot = api.equity(
-        hands,
+        with_files_read(hands),
         board or [],
         dead or [],
         game=game,
         exposed=exposed or [],
-        folded=folded or [],
+        folded=with_files_read(folded),
         stacks=stacks,
         deals=deals,
         seed=seed,
