@@ -130,8 +130,8 @@ def test_an_exact_list_is_ranked_before_rounding(open_report, thin, tmp_path):
     equities = 0.5 + 1e-11 * np.random.default_rng(1).permutation(len(classes.names))
     columns = dict(zip(["hand", "combos", "ranks", "suits"], classes, strict=True))
     hands = pd.DataFrame(columns).assign(players=2, equity=equities)
-    section = list_section(game, [HandCell(game, 2, hands.assign(win_rate=equities, tie_rate=0.0))])
-    (tmp_path / "report.html").write_text(render_page([section], Results(thin).manifest), "utf-8")
+    section = list_section(game, [HandCell(game, 2, hands.assign(win_rate=equities, tie_rate=0.0))], len(hands))
+    (tmp_path / "report.html").write_text(render_page([section], Results(thin), ""), "utf-8")
     best_first = hands.sort_values("equity", ascending=False)["hand"].tolist()
     with open_report(tmp_path / "report.html") as page:
         table = page.locator("#omaha-exact-table")

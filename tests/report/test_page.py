@@ -79,9 +79,7 @@ def made_up_section(account_count=12):
 
 
 def written(section, folder):
-    (folder / "report.html").write_text(
-        render_page([section], Results(FORMAT_1 / "job").manifest, "my results"), "utf-8"
-    )
+    (folder / "report.html").write_text(render_page([section], Results(FORMAT_1 / "job"), "my results"), "utf-8")
     return folder / "report.html"
 
 

@@ -1,6 +1,5 @@
 """Starting hands of more than two cards: too many for a grid, so a summary and a list to search."""
 
-import math
 from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import product
@@ -62,7 +61,7 @@ def most_listed(cell_sizes: Mapping[tuple[str, str], int]) -> float:
     )
 
 
-def list_section(game: Game, cells: Iterable[HandCell], most: float = math.inf) -> Section:
+def list_section(game: Game, cells: Iterable[HandCell], most: float) -> Section:
     summaries, lists, deals = [], {}, []
     notes, samples = Varying(["players"], {}), Varying(["players"], {})
     leads = Varying(["players", "suits", "ranks", "search"], {}, otherwise="")

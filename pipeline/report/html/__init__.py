@@ -22,7 +22,7 @@ def write_report(view: View, results: Results, to: str | None, figures: str | No
     sections: list[Section] = made_for_page(view)
     results.verify()
     output = results.folder.label if file == REPORT else ""  # any other page is for those who lack the output
-    _write(path, render_page(sections, results.manifest, output).encode())
+    _write(path, render_page(sections, results, output).encode())
     if folder:
         count = 0
         for name, content in draw_figures(sections):

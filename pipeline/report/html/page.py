@@ -2,7 +2,6 @@
 
 import json
 import shlex
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,7 +18,8 @@ from pipeline.report.html.vega import vega_script
 from pipeline.report.model import Chart, Control, Group, Item, Link, Listing, Section, Text, Varying
 from pipeline.report.page_size import LIST_BYTES, largest_share
 from pipeline.report.style import CONFIG, IN_THE_DARK
-from pipeline.store.manifest import REPORT_MARK, Manifest
+from pipeline.store.manifest import REPORT_MARK
+from pipeline.store.results import Results
 from pipeline.support.messages import counted
 
 _ASSETS = Path(__file__).parent / "assets"
@@ -28,7 +28,7 @@ _DECIMALS = 8
 _MEASURED_ROWS = 200
 
 
-def render_page(sections: Sequence[Section], manifest: Manifest, output: str = "") -> str:
+def render_page(sections: Sequence[Section], results: Results, output: str) -> str:
     """`output` is for the commands that print what the page lacks. Without it, the page names no stored table."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
@@ -38,18 +38,18 @@ def render_page(sections: Sequence[Section], manifest: Manifest, output: str = "
         lstrip_blocks=True,
     )
     templates.filters |= {"script_json": _script_json, "key": _key}
-    searched_data = partial(_searched_data, _most_bytes(sections))
+    items = [item for section in sections for group in section.page_groups for item in group.page_items]
+    chart_rows = {item.name: _script_json(item.rows) for item in items if isinstance(item, Chart)}
+    searched_data = partial(_searched_data, _most_bytes(items, sum(map(len, chart_rows.values()))))
     templates.globals |= {"group_data": _group_data, "panels_of": _panels_of, "searched_data": searched_data}
-    rows = Counter[str]()
-    for name, entry in manifest["files"].items() if output else ():
-        rows[name.partition("/")[0]] += entry["rows"]
     for kind in (Chart, Listing, Link):
         templates.tests[kind.__name__.lower()] = lambda value, kind=kind: isinstance(value, kind)
     return templates.get_template("page.html.j2").render(
         sections=sections,
-        manifest=manifest,
-        job=tomli_w.dumps(manifest["job"]),
-        tables={table: counted(count, "row") for table, count in rows.items()},
+        chart_rows=chart_rows,
+        manifest=results.manifest,
+        job=tomli_w.dumps(results.manifest["job"]),
+        tables={table: counted(results.row_count(table), "row") for table in results.tables if output},
         look={"config": CONFIG, "saved": SAVED, "show": shlex.join(["dealsim", "show", output or "OUTPUT"])},
         in_the_dark=IN_THE_DARK,
         generator=Markup(REPORT_MARK),
@@ -71,12 +71,10 @@ def _panels_of(listing: Listing) -> dict[tuple[Any, ...], list[Sequence[str | Li
     return panels
 
 
-def _most_bytes(sections: Sequence[Section]) -> float:
+def _most_bytes(items: Sequence[Item], chart_bytes: int) -> float:
     """For any one listing. Charts are served first, but leave the listings a quarter of the room."""
-    items = [item for section in sections for group in section.page_groups for item in group.page_items]
-    charted = sum(len(_script_json(item.rows)) for item in items if isinstance(item, Chart))
     sizes = (len(item.rows) * _row_bytes(item) for item in items if isinstance(item, Listing) and item.table)
-    return largest_share(sizes, max(LIST_BYTES - charted, LIST_BYTES / 4))
+    return largest_share(sizes, max(LIST_BYTES - chart_bytes, LIST_BYTES / 4))
 
 
 def _row_bytes(listing: Listing) -> float:
