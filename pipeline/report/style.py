@@ -141,15 +141,15 @@ def heat_layers(colour: Spec, name: str = "") -> list[Spec]:
     return [cells, *texts]
 
 
-def heat_colour(title: Any, number_format: str, **scale: Any) -> Spec:
+def heat_colour(title: Any, **scale: Any) -> Spec:
     legend = {
         "orient": "bottom",
         "type": "gradient",
         "gradientLength": {"expr": "min(width, 320)"},
-        "format": number_format,
+        "format": "~r",
         "tickCount": 5,
         # Left to itself, a log scale labels only the first few steps of each power of ten.
-        "labelExpr": f"format(datum.value, '{number_format}')",
+        "labelExpr": "format(datum.value, '~r')",
         "labelOverlap": "greedy",
         "labelSeparation": 6,
     }

@@ -10,7 +10,18 @@ import pandas as pd
 from pipeline.poker.rules.cards import RANK_NAMES
 from pipeline.poker.rules.game import Game
 from pipeline.report.hands.cells import HandCell, errors_to_differ, extremes, safe_errors, thin_notes
-from pipeline.report.hands.section import COLOUR_SCALE, GRID_NOTE, cell_sample, hand_names, hands_section, section_name
+from pipeline.report.hands.section import (
+    COLOUR_SCALE,
+    GRID_NOTE,
+    SHADE_OF_VALUE,
+    cell_sample,
+    grid_axes,
+    grid_places,
+    hand_names,
+    hands_section,
+    scaled_colour,
+    section_name,
+)
 from pipeline.report.model import Chart, Control, Group, Section, Spec, Varying, players_control
 from pipeline.report.style import category, heat_colour, heat_layers, number, players_axis
 from pipeline.support.messages import counted
@@ -41,7 +52,7 @@ _FAIR_SHARE_NOTE = "A fair share is 1/n of the pot, for n players."
 
 def grid_section(game: Game, cells: Iterable[HandCell]) -> Section:
     by_players = {cell.players: cell._replace(hands=_for_the_grid(cell.hands)) for cell in cells}
-    first, ranks = next(iter(by_players.values())), RANK_NAMES[game.lowest_rank :][::-1]
+    first, ranks = next(iter(by_players.values())), [*RANK_NAMES[game.lowest_rank :][::-1]]
     name, hands = section_name(first), pd.concat(cell.hands for cell in by_players.values()).dropna(subset="equity")
     sample = Varying(["players"], {(players,): cell_sample(cell) for players, cell in by_players.items()})
     groups = [_heat_map(name, by_players, hands, ranks, sample)]
@@ -54,11 +65,6 @@ def grid_section(game: Game, cells: Iterable[HandCell]) -> Section:
     return hands_section(first, deals, groups, {name: hand_names(game, best_first)})
 
 
-def grid_places(names: pd.Series) -> dict[str, pd.Series]:
-    high, low, suit = names.str[0], names.str[1], names.str[2:]
-    return {"suit": suit, "row": high.where(suit != "o", low), "column": low.where(suit != "o", high)}
-
-
 def _for_the_grid(hands: pd.DataFrame) -> pd.DataFrame:
     hands = hands.drop(columns=["game", "low_equity", "ranks", "suits"]).assign(**grid_places(hands["hand"]))
     hands["win_or_tie"] = hands["win_rate"] + hands["tie_rate"]
@@ -66,14 +72,6 @@ def _for_the_grid(hands: pd.DataFrame) -> pd.DataFrame:
         overlap = 2 * hands["win_rate"] * hands["tie_rate"] / hands["dealt"]
         hands["win_or_tie_se"] = np.sqrt((hands["win_se"] ** 2 + hands["tie_se"] ** 2 - overlap).clip(lower=0))
     return hands
-
-
-def _grid_axes(columns: str, rows: str) -> Spec:
-    """For rows that have their `grid_places`, from the ranks along each side."""
-    return {
-        axis: {"field": field, "type": "ordinal", "scale": {"domain": list(ranks)}, "axis": None}
-        for axis, field, ranks in (("x", "column", columns), ("y", "row", rows))
-    }
 
 
 def _value_tooltip(hands: pd.DataFrame) -> list[Spec]:
@@ -109,7 +107,7 @@ def _heat_map_note(cell: HandCell, measure: str) -> str:
     return " ".join(notes).replace("`", "")
 
 
-def _heat_map(name: str, cells: dict[int, HandCell], hands: pd.DataFrame, ranks: str, sample: Varying) -> Group:
+def _heat_map(name: str, cells: dict[int, HandCell], hands: pd.DataFrame, ranks: list[str], sample: Varying) -> Group:
     suits = {suit: label for suit, label in SUITS.items() if not suit or suit in {*hands["suit"]}}
     controls = [
         players_control(hands),
@@ -123,17 +121,14 @@ def _heat_map(name: str, cells: dict[int, HandCell], hands: pd.DataFrame, ranks:
     transform = [
         {"filter": "suits == '' || datum.suit == suits"},
         *_VALUE,
-        {"calculate": "datum.value > 0 ? datum.value : null", "as": "positive"},
-        {"joinaggregate": [{"op": "min", "field": "positive", "as": "least"}]},
-        # A log scale has no zero, so a zero takes the colour of the least value above it.
-        {"calculate": "spacing == 'log' ? datum.positive || datum.least || 1 : datum.value", "as": "shade"},
+        *SHADE_OF_VALUE,
         {
             "calculate": "format(datum.value, datum.value < 9.995 ? '.2f' : datum.value < 99.95 ? '.1f' : '.0f')",
             "as": "label",
         },
         {"filter": "span == 'fixed' || datum.players == players"},
     ]
-    colour = heat_colour(_MEASURE_TITLE, "~r", type="$spacing", nice=False)
+    colour = scaled_colour(_MEASURE_TITLE)
     # Marks of no size, which stretch the colour scale over every row that is left.
     ends = {
         "transform": [
@@ -146,7 +141,7 @@ def _heat_map(name: str, cells: dict[int, HandCell], hands: pd.DataFrame, ranks:
     }
     view = {
         "transform": [{"filter": "datum.players == players"}],
-        "encoding": {**_grid_axes(ranks, ranks), "tooltip": tooltip},
+        "encoding": {**grid_axes(ranks, ranks), "tooltip": tooltip},
         "layer": heat_layers(colour, "hand"),
     }
     notes = {key: _heat_map_note(cells[key[0]], key[1]) for key in product(cells, MEASURES)}
@@ -183,7 +178,7 @@ def _suited_lead(pairs: pd.DataFrame) -> str:
     return lead + f" (95% interval). The gap is beyond its errors in {sure} of {len(pairs)} cells" * bool(margin) + "."
 
 
-def _suited_worth(name: str, pairs: pd.DataFrame, ranks: str, sample: Varying) -> Group:
+def _suited_worth(name: str, pairs: pd.DataFrame, ranks: list[str], sample: Varying) -> Group:
     is_sampled = bool(pairs["error"].any())
     tooltip = [
         category("hand", "Hand"),
@@ -195,8 +190,8 @@ def _suited_worth(name: str, pairs: pd.DataFrame, ranks: str, sample: Varying) -
     label = f"abs(datum.shade) > {errors_to_differ()} * datum.error ? datum.gap : '(' + datum.gap + ')'"
     spec = {
         "transform": [{"calculate": "format(datum.shade, '+.1f')", "as": "gap"}, {"calculate": label, "as": "label"}],
-        "encoding": {**_grid_axes(ranks[1:], ranks[:-1]), "tooltip": tooltip},
-        "layer": heat_layers(heat_colour("Points of equity", "~r"), "hand"),
+        "encoding": {**grid_axes(ranks[1:], ranks[:-1]), "tooltip": tooltip},
+        "layer": heat_layers(heat_colour("Points of equity"), "hand"),
     }
     note = "The equity of the suited hand, less that of the same ranks offsuit."
     note += " A gap in brackets may be chance." * is_sampled
@@ -205,7 +200,7 @@ def _suited_worth(name: str, pairs: pd.DataFrame, ranks: str, sample: Varying) -
     return Group([players_control(pairs)], [chart], Varying.of(pairs, ["players"], _suited_lead))
 
 
-def _filling_table(name: str, hands: pd.DataFrame, best_first: list[str], ranks: str) -> Group:
+def _filling_table(name: str, hands: pd.DataFrame, best_first: list[str], ranks: list[str]) -> Group:
     usual = ["AA", "AKs", "JTs", 2 * ranks[-1], f"{ranks[-6]}{ranks[-1]}o"]
     chosen = ", ".join([hand for hand in best_first if hand in usual] or best_first[: len(usual)])
     controls = [

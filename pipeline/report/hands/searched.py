@@ -203,7 +203,7 @@ def _kinds(name: str, game: Game, summary: pd.DataFrame, suits: list[str], ranks
                 number("combos", "Combos", format=","),
             ],
         },
-        "layer": heat_layers(heat_colour("Mean equity, %", "~r")),
+        "layer": heat_layers(heat_colour("Mean equity, %")),
     }
     note = "The mean over all hands of each kind. A blank cannot be dealt, or was not."
     note += f" Suits such as 2-2-{game.hole_cards - 4} count a hand's cards of each suit." * (game.hole_cards > 4)

@@ -14,7 +14,7 @@ from pipeline.poker.tables.hand_classes import class_count, hand_classes
 from pipeline.report.formats import cell_title, percent, with_commas
 from pipeline.report.hands import SORTED_HANDS
 from pipeline.report.hands.cells import stored_cells
-from pipeline.report.hands.section import COLOUR_SCALE, EXACT_SAMPLE, GRID_NOTE, hand_names
+from pipeline.report.hands.section import COLOUR_SCALE, EXACT_SAMPLE, GRID_NOTE, grid_axes, hand_names, scaled_colour
 from pipeline.report.model import (
     Chart,
     Column,
@@ -33,7 +33,7 @@ from pipeline.report.model import (
     words,
 )
 from pipeline.report.picker import Picker
-from pipeline.report.style import PAPER, category, heat_colour, heat_layers, number
+from pipeline.report.style import PAPER, category, heat_layers, number
 from pipeline.store.results import Results
 
 LISTED_PAIRS = 5  # of opponents, at each end
@@ -171,12 +171,8 @@ def _spec(game: Game) -> Spec:
         {"calculate": "100 * datum[measure]", "as": "shade"},
         {"calculate": "format(datum.shade, datum.shade < 9.995 ? '.2f' : '.1f')", "as": "label"},
     ]
-    encoding = {
-        "x": {"field": "column", "type": "ordinal", "axis": None},
-        "y": {"field": "row", "type": "ordinal", "axis": None},
-        "tooltip": _TOOLTIP,
-    }
-    colour = heat_colour({"signal": f"{_LABELS}[measure] + ', %'"}, "~r", type="$spacing", nice=False)
+    encoding = grid_axes([*range(side)], [*range(side)]) | {"tooltip": _TOOLTIP}
+    colour = scaled_colour({"signal": f"{_LABELS}[measure] + ', %'"})
     veil = {"transform": [{"filter": "!datum.weight"}], "mark": {"type": "rect", "color": PAPER, "opacity": 0.75}}
     grid = {"encoding": encoding, "layer": [*heat_layers(colour, "opponent"), veil]}
     return {"transform": transform, "layer": [grid, _against_range()]}

@@ -13,10 +13,9 @@ from pipeline.poker.facts.catalog import FACTS, Scope, column_named, name_parts
 from pipeline.poker.rules.cards import RANK_NAMES
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.tables.hand_classes import has_grid
-from pipeline.report.hands.grid import grid_places
-from pipeline.report.hands.section import COLOUR_SCALE, GRID_NOTE
+from pipeline.report.hands.section import COLOUR_SCALE, GRID_NOTE, SHADE_OF_VALUE, grid_axes, grid_places, scaled_colour
 from pipeline.report.model import CELL, Chart, Control, Group, Spec, Varying, cell_controls
-from pipeline.report.style import INK, category, heat_colour, heat_layers, number
+from pipeline.report.style import INK, category, heat_layers, number
 from pipeline.studies.breakdown.view.wording import cell_summary, chance_errors, sample_of, value_text
 
 MOST_MARKS = 40_000  # in a chart, over all settings of its controls
@@ -31,9 +30,7 @@ _SHOWN = [
     {"calculate": "datum.error ? '± ' + format(datum.error, '.2r') + '%' : 'none'", "as": "margin"},
 ]
 _SHADED = [
-    {"calculate": "datum.value > 0 ? datum.value : null", "as": "positive"},
-    {"joinaggregate": [{"op": "min", "field": "positive", "as": "least"}]},
-    {"calculate": "spacing == 'log' ? datum.positive || datum.least || 1 : datum.value", "as": "shade"},
+    *SHADE_OF_VALUE,
     {
         "calculate": "datum.positive && datum.value < 0.005 ? '<0.01' : "
         "format(datum.value, datum.value < 0.995 ? '.2f' : datum.value < 99.95 ? '.1f' : '.0f')",
@@ -173,7 +170,7 @@ def _bars(rows: pd.DataFrame, name: str) -> Iterator[Group]:
 
 
 def _shaded(axes: Spec, facts: list[str], name: str = "") -> Spec:
-    layers = heat_layers(heat_colour("%", "~r", type="$spacing", nice=False), name)
+    layers = heat_layers(scaled_colour("%"), name)
     return {"transform": _SHADED, "encoding": axes | {"tooltip": _tooltip(facts)}, "layer": layers}
 
 
@@ -199,15 +196,11 @@ def _grid(rows: pd.DataFrame, name: str, others: list[str]) -> Iterator[Group]:
     marks = _marks(rows, [name, *others], within).assign(**grid_places(rows[name]))
     sides = {name: [*RANK_NAMES[game.lowest_rank :][::-1]] for name, game in GAMES.items() if has_grid(game)}
     ranks = {"expr": f"{sides}[game] || []"}
-    axes = {
-        axis: {"field": field, "type": "ordinal", "scale": {"domain": ranks}, "axis": None}
-        for axis, field in (("x", "column"), ("y", "row"))
-    }
     note = f"Percentages. {GRID_NOTE} A blank did not occur." + " Tooltips have the errors." * (not rows["exact"].all())
     chart = Chart(
         "-".join(["breakdown-grid", *others]),
         f"By {' and '.join([name, *others])}",
-        _shaded(axes, [name], name),
+        _shaded(grid_axes(ranks, ranks), [name], name),
         marks,
         note,
         None,
