@@ -3,6 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 import pipeline
+from pipeline.studies.breakdown.view import charts
 from tests.report.browser import choose, figure_of, figures_of, settled, table_rows
 
 
@@ -55,3 +56,11 @@ def test_a_chance_alone_is_drawn_by_table_size(page_of):
     page, rows = page_of(players=[2, 9], where={"best_category": "quads+"}, deals=100_000)
     shown = {int(row["players"]): percent(row["Value"]) for row in figures_of(page, "breakdown-bars")}
     assert shown == pytest.approx(dict(zip(rows["players"], rows["chance"], strict=True)), rel=1e-4)
+
+
+def test_a_chart_with_too_many_marks_is_left_out_and_the_page_says_so(page_of, monkeypatch):
+    monkeypatch.setattr(charts, "MOST_MARKS", 100)
+    page, rows = page_of(by=["hand", "flop_made"], deals=5000)
+    assert page.locator(".chart").evaluate_all("charts => charts.map(({ id }) => id)") == ["breakdown-bars"]
+    said = figure_of(page, "breakdown-rows").locator(".lead").text_content()
+    assert f"by hand and flop_made is left out: it would have {len(rows):,} marks. The limit is 100." in said

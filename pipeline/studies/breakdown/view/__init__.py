@@ -12,7 +12,6 @@ from pipeline.poker.rules.catalog import GAMES
 from pipeline.report.formats import LOW_NOTE, with_commas
 from pipeline.report.model import CELL, Column, Group, Listing, PageOnly, Section, View, words
 from pipeline.report.picker import Picker
-from pipeline.store.manifest import DATA_FILE
 from pipeline.store.results import Results
 from pipeline.studies.breakdown.view.charts import chart_groups
 from pipeline.studies.breakdown.view.wording import (
@@ -30,7 +29,7 @@ _WHOLE_IN_TERMINAL, _TERMINAL_ROWS = 200, 30
 
 def view(results: Results) -> View:
     keys, rows = results.job["breakdown"], results.frame("breakdown")
-    by, groups = keys["by"], list[Group | PageOnly[Group]]()
+    by, groups = keys["by"], list[PageOnly[Group]]()
     if len(rows):
         listing = _listing(keys, rows)
 
@@ -39,17 +38,19 @@ def view(results: Results) -> View:
             most = None if len(some) <= _WHOLE_IN_TERMINAL else _TERMINAL_ROWS
             yield picker.excerpt(replace(listing, rows=some, most=most))
 
-        groups.append(PageOnly(lambda: chart_groups(keys, rows)))
-        groups.append(Group([], [PageOnly(lambda: [replace(listing, title="Every group")], chosen)]))
+        def for_page() -> list[Group]:
+            charts, left_out = chart_groups(keys, rows)
+            return [*charts, Group([], [replace(listing, title="Every group")], left_out)]
+
+        groups.append(PageOnly(for_page, chosen))
     title = f"Breakdown by {', '.join(by)}" if by else "Breakdown"
     lead = " ".join([question_in_words(keys), *_empty_cells(results)])
     yield Section("breakdown", title, lead, groups, sample_of(rows), subject=question_in_words(keys).rstrip("."))
 
 
 def _empty_cells(results: Results) -> list[str]:
-    files = ((DATA_FILE.fullmatch(name), entry) for name, entry in results.manifest["files"].items())
-    empty = [place for place, entry in files if place and place["table"] == "breakdown" and not entry["rows"]]
-    cells = "; ".join(f"{GAMES[place['game']].title}, {counted(int(place['players']), 'player')}" for place in empty)
+    empty = [cell for cell, rows in results.cell_rows("breakdown").items() if not rows]
+    cells = "; ".join(f"{GAMES[game].title}, {counted(int(players), 'player')}" for game, players in empty)
     return [f"No deal passed `where` in: {cells}."] if empty else []
 
 

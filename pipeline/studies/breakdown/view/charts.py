@@ -3,7 +3,7 @@
 Facts that a chart has no axis for become its controls. Figures in its rows are percentages.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -38,36 +38,47 @@ _SHADED = [
     },
 ]
 
+Draw = Callable[[pd.DataFrame, list[str]], Group]  # from rows and facts
 
-def chart_groups(keys: dict[str, Any], rows: pd.DataFrame) -> Iterator[Group]:
-    """Where given hands meet on kinds of board, charts open with the equity."""
+
+def chart_groups(keys: dict[str, Any], rows: pd.DataFrame) -> tuple[list[Group], str]:
+    """The charts that fit the page, and a sentence that names any others."""
+    groups, too_large = [], []
+    for draw, some, facts in _by_shape(keys["by"], rows):
+        if len(some) > MOST_MARKS:
+            too_large.append(f"The chart by {' and '.join(facts)} is left out: it would have {len(some):,} marks.")
+        elif len(some):
+            groups.append(draw(some, facts))
+    # Where given hands meet on kinds of board, charts open with the equity.
     is_of_boards = all(name != "count" and FACTS[name_parts(name)["fact"]].reads == "board" for name in keys["by"])
-    for group in _by_shape(keys["by"], rows):
-        (measure,) = (control for control in group.controls if control.name == "measure")
-        if keys["by"] and is_of_boards and {*keys["hands"]} != {"random"} and "equity" in measure.options:
-            measure.value = "equity"
-        yield group
+    if keys["by"] and is_of_boards and {*keys["hands"]} != {"random"}:
+        for control in (control for group in groups for control in group.controls):
+            if control.name == "measure" and "equity" in control.options:
+                control.value = "equity"
+    mend = f"The limit is {MOST_MARKS:,}. To get under it, run fewer facts, games or table sizes, or add a `where`."
+    return groups, " ".join([*too_large, mend]) if too_large else ""
 
 
-def _by_shape(by: list[str], rows: pd.DataFrame) -> Iterator[Group]:
+def _by_shape(by: list[str], rows: pd.DataFrame) -> Iterator[tuple[Draw, pd.DataFrame, list[str]]]:
+    """Each chart that suits the facts, with its rows, one for each mark, and its own facts."""
     long = [name for name in by if name_parts(name)["fact"] in _LONG_FACTS]
     short = [name for name in by if name not in long]
     if len(long) == 1 and name_parts(long[0])["fact"] == "hand":
         on_grid = rows[rows["game"].isin([name for name, game in GAMES.items() if has_grid(game)])]
-        for others in [[name] for name in short] or [[]]:
-            yield from _grid(_summed(on_grid, long + others) if len(short) > 1 else on_grid, long[0], others)
+        for facts in [[*long, name] for name in short] or [long]:
+            yield _grid, _summed(on_grid, facts) if len(short) > 1 else on_grid, facts
     if not by and rows["players"].nunique() > 1:
-        yield from _bars(rows, "players")
+        yield _bars, rows, ["players"]
     if long and not short:
-        yield from _curve(rows.dropna(subset="equity"), long)
+        yield _curve, rows.dropna(subset="equity"), long
     if long and short:
         rows = _summed(rows, short)
     if len(short) == 1:
-        yield from _bars(rows, short[0])
+        yield _bars, rows, short
         if rows["players"].nunique() > 1:
-            yield from _heat_map(rows, ["players", *short])
+            yield _heat_map, rows, ["players", *short]
     elif short:
-        yield from _heat_map(rows, short)
+        yield _heat_map, rows, short
 
 
 def _summed(rows: pd.DataFrame, facts: list[str]) -> pd.DataFrame:
@@ -110,12 +121,9 @@ def _places(values: pd.Series, name: str) -> pd.Series:
     return values.map({value: place for place, value in enumerate(known.take(np.arange(len(known))))})
 
 
-def _group(
-    rows: pd.DataFrame, marks: pd.DataFrame, chart: Chart, chosen: list[str], *more: Control, within: str = ""
-) -> Iterator[Group]:
-    """Gives the chart its controls: the cell, the `chosen` facts and the measure."""
-    if not 0 < len(marks) <= MOST_MARKS:
-        return
+def _group(rows: pd.DataFrame, chart: Chart, chosen: list[str], *more: Control, within: str = "") -> Group:
+    """Gives a chart of the rows' `_marks` its controls: the cell, the `chosen` facts and the measure."""
+    marks = chart.rows
     cell = [control for control in cell_controls(rows) if control.name in chart.figure_per]
     for control in (control for control in cell if 1 in control.options):
         control.caption = "Players: {}"
@@ -131,7 +139,7 @@ def _group(
     chart.spec["transform"] = [*filters, *_SHOWN, {"filter": "isValid(datum.value)"}, *chart.spec.get("transform", [])]
     chart.sample = Varying.of(rows, chart.figure_per, sample_of)
     lead = Varying.of(rows, CELL, cell_summary) if len(cell) == len(CELL) else ""
-    yield Group([*cell, *facts, Control("measure", "Measure", measures, first, "{}"), *more], [chart], lead)
+    return Group([*cell, *facts, Control("measure", "Measure", measures, first, "{}"), *more], [chart], lead)
 
 
 def _tooltip(facts: list[str]) -> list[Spec]:
@@ -147,8 +155,8 @@ def _axis(name: str, order: str, **axis: Any) -> Spec:
     return category(name, name, sort=sort, axis={"ticks": False, "domain": False, **axis})
 
 
-def _bars(rows: pd.DataFrame, name: str) -> Iterator[Group]:
-    marks = _marks(rows, [name])
+def _bars(rows: pd.DataFrame, facts: list[str]) -> Group:
+    (name,), marks = facts, _marks(rows, facts)
     ends = [
         {"calculate": "max(datum.value - 2 * datum.error, 0)", "as": "from"},
         {"calculate": "min(datum.value + 2 * datum.error, 100)", "as": "to"},
@@ -166,7 +174,7 @@ def _bars(rows: pd.DataFrame, name: str) -> Iterator[Group]:
     note = "" if rows["exact"].all() else "Lines reach two standard errors to each side."
     per = [each for each in CELL if each != name]
     height = 24 * marks.groupby(per).size().max()
-    yield from _group(rows, marks, Chart("breakdown-bars", f"By {name}", spec, marks, note, int(height), 0, per), [])
+    return _group(rows, Chart("breakdown-bars", f"By {name}", spec, marks, note, int(height), figure_per=per), [])
 
 
 def _shaded(axes: Spec, facts: list[str], name: str = "") -> Spec:
@@ -174,7 +182,7 @@ def _shaded(axes: Spec, facts: list[str], name: str = "") -> Spec:
     return {"transform": _SHADED, "encoding": axes | {"tooltip": _tooltip(facts)}, "layer": layers}
 
 
-def _heat_map(rows: pd.DataFrame, facts: list[str]) -> Iterator[Group]:
+def _heat_map(rows: pd.DataFrame, facts: list[str]) -> Group:
     """The first fact's values are its rows, unless that would leave the second's too little room."""
     within = "" if facts[0] == "players" else facts[0]
     marks, (down, across) = _marks(rows, facts, within), facts[:2]
@@ -185,34 +193,23 @@ def _heat_map(rows: pd.DataFrame, facts: list[str]) -> Iterator[Group]:
     spec["layer"] = spec["layer"][: 1 + (marks[across].nunique() <= _MOST_LABELLED)]
     note = "Percentages. A blank did not occur." + " Tooltips have the errors." * (not rows["exact"].all())
     height, per = 28 * marks[down].nunique(), [name for name in CELL if name not in facts]
-    chart = Chart("breakdown-heat-map", f"By {facts[0]} and {facts[1]}", spec, marks, note, height, 0, per)
-    yield from _group(rows, marks, chart, facts[2:], COLOUR_SCALE, within=within)
+    chart = Chart("breakdown-heat-map", f"By {facts[0]} and {facts[1]}", spec, marks, note, height, figure_per=per)
+    return _group(rows, chart, facts[2:], COLOUR_SCALE, within=within)
 
 
-def _grid(rows: pd.DataFrame, name: str, others: list[str]) -> Iterator[Group]:
-    if not len(rows):
-        return
+def _grid(rows: pd.DataFrame, facts: list[str]) -> Group:
+    name, *others = facts
     within = name if others else ""
-    marks = _marks(rows, [name, *others], within).assign(**grid_places(rows[name]))
+    marks = _marks(rows, facts, within).assign(**grid_places(rows[name]))
     sides = {name: [*RANK_NAMES[game.lowest_rank :][::-1]] for name, game in GAMES.items() if has_grid(game)}
     ranks = {"expr": f"{sides}[game] || []"}
     note = f"Percentages. {GRID_NOTE} A blank did not occur." + " Tooltips have the errors." * (not rows["exact"].all())
-    chart = Chart(
-        "-".join(["breakdown-grid", *others]),
-        f"By {' and '.join([name, *others])}",
-        _shaded(grid_axes(ranks, ranks), [name], name),
-        marks,
-        note,
-        None,
-        0,
-        CELL,
-    )
-    yield from _group(rows, marks, chart, others, COLOUR_SCALE, within=within)
+    spec, title = _shaded(grid_axes(ranks, ranks), [name], name), f"By {' and '.join(facts)}"
+    chart = Chart("-".join(["breakdown-grid", *others]), title, spec, marks, note, height=None, figure_per=CELL)
+    return _group(rows, chart, others, COLOUR_SCALE, within=within)
 
 
-def _curve(rows: pd.DataFrame, facts: list[str]) -> Iterator[Group]:
-    if not 0 < len(rows) <= MOST_MARKS:
-        return
+def _curve(rows: pd.DataFrame, facts: list[str]) -> Group:
     rows = rows.sort_values("equity", ascending=False, kind="stable")
     reached = rows.groupby(CELL)["frequency"].cumsum() - rows["frequency"] / 2
     marks = _marks(rows, facts).filter(regex="^(?!frequency|chance)").assign(reached=100 * reached)
@@ -224,8 +221,6 @@ def _curve(rows: pd.DataFrame, facts: list[str]) -> Iterator[Group]:
             "tooltip": _tooltip(facts),
         },
     }
-    title, note = (
-        f"Equity by {', '.join(facts)}, from best to worst",
-        "Each dot is a group. They lie apart by their frequencies.",
-    )
-    yield from _group(rows, marks, Chart("breakdown-curve", title, spec, marks, note, figure_per=CELL), [])
+    title = f"Equity by {', '.join(facts)}, from best to worst"
+    note = "Each dot is a group. They lie apart by their frequencies."
+    return _group(rows, Chart("breakdown-curve", title, spec, marks, note, figure_per=CELL), [])
