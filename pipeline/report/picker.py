@@ -58,9 +58,7 @@ class Picker:
         """Whether there is a --top, or a --sort that these columns can follow. A grid then gives way to a list."""
         return bool(self.order_in_words(columns, heads) or self.top)
 
-    def pick(
-        self, rows: "pd.DataFrame", most: int | None = None, heads: Mapping[str, str] | None = None
-    ) -> "pd.DataFrame":
+    def pick(self, rows: "pd.DataFrame", most: int | None, heads: Mapping[str, str]) -> "pd.DataFrame":
         """The rows that a view should print: `most` of them, in their own order, unless the options say otherwise.
 
         `heads` gives the column behind each printed head that is not a column's name.
@@ -84,13 +82,15 @@ class Picker:
                     break
         return self._first(kept, columns, most)
 
-    def order_in_words(self, columns: Iterable[str], heads: Mapping[str, str] | None = None) -> str:
+    def order_in_words(self, columns: Iterable[str], heads: Mapping[str, str]) -> str:
         """For a heading, such as "by luck". It is empty if --sort leaves this list alone."""
         names = [key.name + f" ({key.direction})" * bool(key.direction) for key in self.keys]
         return "by " + " and ".join(names) if self._sort_columns(columns, heads) else ""
 
-    def require_sorted(self) -> None:
-        """Refuse a --sort that no list could follow. Call it after the last list, and before anything is printed."""
+    def require_followed(self) -> None:
+        """Refuse a --hand or --sort that no list could follow. Call it after the last list, and before printing."""
+        if self.hands:
+            self.hands.require_chosen()
         if self._has_sorted or not self.keys:
             return
         if not self._offered:

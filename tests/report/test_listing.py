@@ -40,7 +40,7 @@ def test_rows_come_as_python_sorts_them(files, top, direction):
     ends = np.cumsum([len(file) for file in files])
     parts = [whole.slice(end - len(file), len(file)) for end, file in zip(ends, files, strict=True)]
     picker = Picker(["name", f"value{direction}"], top)
-    for picked in (picker.pick_stored(parts).to_pandas(), picker.pick(whole.to_pandas())):
+    for picked in (picker.pick_stored(parts).to_pandas(), picker.pick(whole.to_pandas(), None, {})):
         assert list(picked["number"]) == [row[2] for row in expected]
 
 

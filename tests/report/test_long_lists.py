@@ -95,3 +95,17 @@ def test_show_chooses_among_the_rows_of_a_breakdown(simulate, command):
         assert [line.split()[0] for line in shown.partition("\n\n")[0].splitlines()[3:]] == expected
     done = command("show", simulate(breakdown={"by": "flop_made"}), "--hand", "AA")
     assert (done.status, "none are being shown" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("options", [[], ["--table", "starting_hands"]])
+def test_each_file_is_read_once_for_some_hands(command, output, monkeypatch, options):
+    read, names = Results._read, []
+    monkeypatch.setattr(Results, "_read", lambda results, name: names.append(name) or read(results, name))
+    assert command("show", output, "--hand", "AA", *options).status == 0
+    assert names == list(Results(output).manifest["files"])
+
+
+@pytest.mark.parametrize("options", [[], ["--csv"], ["--table", "breakdown", "--sort", "hand"], ["--top", 1]])
+def test_hands_that_are_in_no_row_are_refused_before_anything_is_printed(command, simulate, options):
+    done = command("show", simulate(breakdown={"hands": "QQ+", "by": "hand"}), "--hand", "AKs", *options)
+    assert (done.status, done.out, "no stored hand is in 'AKs'" in done.err) == (2, "", True)

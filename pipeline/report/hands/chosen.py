@@ -23,19 +23,23 @@ class ChosenHands:
 
     def __init__(self, text: str) -> None:
         self.text, self._faults = text, list[InputError]()
-        self._names = cache(self._read)
+        self._names, self._has_chosen = cache(self._read), False
 
     def narrow(self, results: Results, table: str | None) -> None:
-        """To the tables of hands. It refuses a text that chooses no row."""
+        """Leave the results only their tables of hands, or just the named one."""
         tables = [name for name in _TABLES if name in results.tables and table in (None, name)]
-        tables = [name for name in tables if {"hand", "combo"} & {*next(results.parts(name)).column_names}]
+        if "breakdown" in tables and not {"hand", "combo"} & {*results.job["breakdown"]["by"]}:
+            tables.remove("breakdown")
         if not tables:
             raise InputError(
                 "--hand chooses among starting hands, matchups and breakdowns by hand, and none are being shown. "
                 "Leave it out."
             )
         results.tables = tables
-        if not any(self.marks(part).any() for name in tables for part in results.parts(name)):
+
+    def require_chosen(self) -> None:
+        """Refuse a text for which `marks` has found no row."""
+        if not self._has_chosen:
             raise next(iter(self._faults), InputError(f"no stored hand is in {quoted(self.text)}. Widen --hand."))
 
     def marks(self, rows: pa.Table) -> np.ndarray:
@@ -44,6 +48,7 @@ class ChosenHands:
         for game in rows["game"].unique().to_pylist():
             is_named = pc.is_in(rows[column].cast(pa.string()), self._names(game, column))
             is_chosen |= pc.and_(pc.equal(rows["game"], game), is_named).to_numpy()
+        self._has_chosen |= bool(is_chosen.any())
         return is_chosen
 
     def _read(self, name: str, column: str) -> pa.Array:

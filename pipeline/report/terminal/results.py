@@ -28,7 +28,7 @@ def print_view(view: View, results: Results, picker: Picker) -> None:
                 _print_stand_ins(console, picker, part)
             else:
                 _print_section(console, picker, part)
-    picker.require_sorted()
+    picker.require_followed()
     results.verify()
     console.file.write(printed.get())
 

@@ -17,9 +17,16 @@ _CSV_ROWS_AT_ONCE = 100_000
 
 
 def print_rows(results: Results, table: str, picker: Picker) -> None:
-    rows = picker.pick_stored(picker.chosen_parts(results.parts(table)), LISTED_ROWS)
-    total = sum(map(len, picker.chosen_parts(results.parts(table)))) if picker.hands else results.row_count(table)
-    picker.require_sorted()
+    sizes = []
+
+    def counted_parts() -> Iterator[pa.Table]:
+        for part in picker.chosen_parts(results.parts(table)):
+            sizes.append(len(part))
+            yield part
+
+    rows = picker.pick_stored(parts := counted_parts(), LISTED_ROWS)  # it may leave later files unread
+    total = sum(sizes) + sum(map(len, parts)) if picker.hands else results.row_count(table)
+    picker.require_followed()
     frame = rows.to_pandas().map(lambda cell: legible(cell) if isinstance(cell, str) else cell)
     print(frame.to_string(index=False, na_rep="-") if len(frame) else " ".join(frame.columns))
     if (more := total - len(frame)) > 0 and not picker.top:
@@ -35,9 +42,9 @@ def print_csv(results: Results, table: str | None, picker: Picker) -> None:
         return picker.chosen_parts(results.parts(table))
 
     picked = [picker.pick_stored(parts())] if picker.keys or picker.top else None
-    picker.require_sorted()
     # This first pass also checks every file, so that a damaged one cannot leave half a table behind.
     is_ascii = all([_is_ascii(part) for part in picked or parts()])  # noqa: C419 (no short cut)
+    picker.require_followed()
     is_terminal = sys.stdout.isatty()
     if not is_ascii and not is_terminal:
         sys.stdout.buffer.write(b"\xef\xbb\xbf")  # without this mark, Excel misreads UTF-8
