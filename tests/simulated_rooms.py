@@ -138,7 +138,8 @@ def loss_rooms(count, seed, folds, board_cards, cheating=0.1):
                 column[is_cheat] = theirs[picks[cheat]]
             is_informed = is_cheat & (cheat != "none")
             cashed_out = np.where(is_informed, cheats.get(cheat, gaps > 0), honest)
-            yield habit, cheat, (terms, cashed_out, gaps, pots, variances), (is_informed & cashed_out) * pots * gaps
+            arguments = terms, cashed_out, gaps, pots, variances, np.zeros(count, int)
+            yield habit, cheat, arguments, (is_informed & cashed_out) * pots * gaps
 
 
 def rings_flagged(tables):

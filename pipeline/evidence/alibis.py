@@ -61,6 +61,14 @@ class Record(NamedTuple):
         """With the partners numbered from 0, since each book of a ledger has room for every number."""
         return self._replace(partners=np.union1d(self.partners, NOBODY).searchsorted(self.partners) - 1)
 
+    def ledger(self, books: int = 1) -> Ledger:
+        """An empty one, with room for these partners."""
+        return Ledger(self.partners.max(initial=NOBODY) + 1, books)
+
+    def bare_evidence(self, is_first: NDArray[np.bool] | None = None) -> tuple[Floats, Floats]:
+        """Before any alibi: that someone in the hand knew the folded cards, and each pair's part of that."""
+        return self.ledger().follow(self.pots, self.bets, is_first, (self.partners, self.pair_bets))
+
 
 def harmless(alpha: float) -> float:
     """log10 of the evidence that needs no alibi. It flags no one."""
@@ -127,7 +135,7 @@ def against_opponents(evidence: Floats, record: Record, opponents: NDArray[np.in
     met = np.bitwise_or.reduce(np.where(opponents == NOBODY, -1, 1 << groups), axis=1)
     is_left_out, record = met[:, None] & _TWO_GROUPS != 0, record.with_few_numbers()
     bets, pair_bets = (np.stack([each, np.ones_like(each)], axis=-1) for each in (record.bets, record.pair_bets))
-    ledger = Ledger(record.partners.max(initial=NOBODY) + 1, len(_TWO_GROUPS))
+    ledger = record.ledger(len(_TWO_GROUPS))
     least, _ = ledger.follow_books(record.pots, bets, is_left_out.view(np.uint8), None, (record.partners, pair_bets))
     return np.minimum(evidence, least + math.log10(1 - _HABIT_STAKE))
 
@@ -141,7 +149,7 @@ def _least_by_habit(record: Record) -> Floats:
     for first in range(0, len(evidence), _CHUNK):
         some = record.at(slice(first, first + _CHUNK))
         habits = _habits(some, record.pots[0])
-        ledger = ledger or Ledger(record.partners.max(initial=NOBODY) + 1, habits.shape[1])
+        ledger = ledger or record.ledger(habits.shape[1])
         bets, pair_bets = by_rate(some.odds, some.cashed_out), by_rate(some.pair_odds, some.cashed_out)
         evidence[first : first + _CHUNK], _ = ledger.follow_books(
             some.pots, bets, habits, None, (some.partners, pair_bets)

@@ -14,14 +14,12 @@ from numpy.typing import NDArray
 from pipeline.evidence.effects import SAME_EQUITY, Equities
 from pipeline.evidence.folds import least_fold_chances
 from pipeline.evidence.redraws import redrawn_sums
-from pipeline.evidence.weights import ALWAYS, BET_KINDS, PAIR_BET_KINDS, WITH_SOME_HANDS, Decisions, bets_paid
+from pipeline.evidence.weights import ALWAYS, BET_KINDS, PAIR_BET_KINDS, WITH_SOME_HANDS, Decisions, Floats, bets_paid
 from pipeline.poker.rules.card_sets import holds
 from pipeline.poker.rules.game import Game
 
 REDRAWS, _PAIR_REDRAWS = 128, 32  # in each set
 _CHUNK = 500  # offers at a time, so that their redraws stay in the cache
-
-Floats = NDArray[np.float64]
 
 
 class Offers(NamedTuple):

@@ -37,7 +37,7 @@ def loss_sums(
     gaps: Floats,
     pots: Floats,
     variances: Floats,
-    copies: NDArray[np.int64] | int = 0,
+    copies: NDArray[np.int64],
 ) -> Floats:
     """For offers of one game and street: the sums of products of the `forecast_terms`, the decision and the gap.
 

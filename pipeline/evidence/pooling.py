@@ -31,7 +31,7 @@ def log10_stake(accounts: int | NDArray[np.int64]) -> Floats:
     return np.log10(_USUAL_SIZE / ((accounts + _USUAL_SIZE - 2.0) * (accounts + _USUAL_SIZE - 1)) / 2)
 
 
-def bare_evidence(
+def staked_evidence(
     record: Record, accounts: int | NDArray[np.int64], is_first: NDArray[np.bool] | None = None
 ) -> Floats:
     """log10 of one half of a stake, before any alibi. `is_first` marks the offers that begin another group."""
@@ -68,8 +68,8 @@ def group_evidence(records: list[Record], members: NDArray[np.int64], accounts: 
     stake, harmless = float(log10_stake(accounts)), alibis.harmless(alpha)
     halves = []
     for record in records:
-        by_own_habits = bare_evidence(record._replace(bets=alibis.bets_against_own_habits(record, members)), accounts)
-        evidence = np.minimum(bare_evidence(record, accounts), np.maximum(by_own_habits, harmless))
+        by_own_habits = staked_evidence(record._replace(bets=alibis.bets_against_own_habits(record, members)), accounts)
+        evidence = np.minimum(staked_evidence(record, accounts), np.maximum(by_own_habits, harmless))
         if evidence.max(initial=0) > harmless:
             evidence = alibis.against_habits(evidence, record, alpha, 10**stake)
         halves.append([evidence, by_own_habits])

@@ -33,9 +33,9 @@ def rank_among_redraws(equities: Floats, cashed_out: NDArray[np.bool]) -> tuple[
     return np.where(cashed_out, less, more), difference.shape[-1] - less - more
 
 
-def log_bets(more_suspect: ArrayLike, tied: ArrayLike, allowance: float = FOLD_ALLOWANCE) -> Floats:
+def log_bets(more_suspect: ArrayLike, tied: ArrayLike) -> Floats:
     """[..., exponent]"""
-    return _log_bet_table(allowance)[np.asarray(more_suspect), np.asarray(tied)]
+    return _log_bet_table()[np.asarray(more_suspect), np.asarray(tied)]
 
 
 def log10_evidence(running_log_bets: Floats) -> Floats:
@@ -52,7 +52,7 @@ def fisher_p_value(cashed_overpriced: ArrayLike, cashed: ArrayLike, overpriced: 
 
 
 @cache
-def _log_bet_table(allowance: float) -> Floats:
+def _log_bet_table() -> Floats:
     """[redraws that are more suspect, redraws that tie, exponent].
 
     Tied ranks get their mean bet. That keeps bets fair with no random tie-break, and an offer whose folded
@@ -60,9 +60,8 @@ def _log_bet_table(allowance: float) -> Floats:
     """
 
     def mean_bet(ranks: range, exponent: float) -> float:
-        return math.fsum(rank ** (exponent - 1 - allowance) for rank in ranks) / math.fsum(
-            rank**-allowance for rank in ranks
-        )
+        tilted_bets = math.fsum(rank ** (exponent - 1 - FOLD_ALLOWANCE) for rank in ranks)
+        return tilted_bets / math.fsum(rank**-FOLD_ALLOWANCE for rank in ranks)
 
     table = np.zeros((REDRAWS + 1, REDRAWS + 1, len(EXPONENTS)))
     for column, exponent in enumerate(EXPONENTS):

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.evidence.alibis import Record
-from pipeline.evidence.ledger import NOBODY, PAIRS_STAKE, Floats, Ledger
+from pipeline.evidence.ledger import NOBODY, PAIRS_STAKE, Floats
 from pipeline.evidence.weights import fits
 
 # log10 of a pair's evidence so far, from which the account is taken to know that player too. Each gets two bets.
@@ -37,6 +37,5 @@ def singled_out(record: Record, gaps: Floats, pair_evidence: Floats) -> Floats:
         stand_ins = (is_dealt & (before < least))[:, None] | np.eye(gaps.shape[1], dtype=bool)
         paid = weights.diagonal(axis1=1, axis2=2) / weights.mean(axis=2, where=stand_ins)
         bets += [paid, np.where(cashed_out[:, 0], paid, 1)]  # the second, for one who cheats only now and then
-    ledger = Ledger(record.partners.max(initial=NOBODY) + 1)
-    _, parts = ledger.follow(record.pots, record.bets, None, (record.partners, np.stack(bets, axis=2)))
+    _, parts = record._replace(pair_bets=np.stack(bets, axis=2)).bare_evidence()
     return parts - math.log10(PAIRS_STAKE)  # here the pairs have the whole stake

@@ -11,14 +11,15 @@ from pipeline.evidence.rank_test import FOLD_ALLOWANCE, REDRAWS
 RANKS = REDRAWS + 1
 
 
-@given(st.lists(st.integers(0, 5), min_size=RANKS, max_size=RANKS), st.booleans(), st.sampled_from([0, FOLD_ALLOWANCE]))
-def test_bets_are_fair_whatever_ties_there_are(values, cashed_out, allowance):
-    """If the truth is equally likely to be any of the values, the mean bet is 1, or less with the allowance."""
+@given(st.lists(st.integers(0, 5), min_size=RANKS, max_size=RANKS), st.booleans())
+def test_bets_are_fair_whatever_ties_there_are(values, cashed_out):
+    """The mean bet is 1 at the allowed tilt, and at most 1 if the truth is equally likely to be any of the values."""
     equities = np.array([[0.5, *np.roll(values, shift) / 5] for shift in range(RANKS)])
     ranks = rank_test.rank_among_redraws(equities, np.full(RANKS, cashed_out))
-    mean_bets = np.exp(rank_test.log_bets(*ranks, allowance)).mean(axis=0)
-    assert (mean_bets <= 1 + 1e-12).all()
-    assert allowance or mean_bets == pytest.approx(1)
+    bets, tilt = np.exp(rank_test.log_bets(*ranks)), np.arange(1, RANKS + 1) ** -FOLD_ALLOWANCE
+    chances = [tilt[above : above + tied + 1].mean() for above, tied in zip(*ranks, strict=True)]
+    assert np.average(bets, axis=0, weights=chances) == pytest.approx(1)
+    assert (bets.mean(axis=0) <= 1 + 1e-12).all()
 
 
 def test_bets_are_exactly_fair_at_the_allowed_tilt():

@@ -106,7 +106,7 @@ class _Batch:
         is_promising, is_first = pooling.are_promising(record, deviations, numbers), np.diff(numbers, prepend=-1) != 0
 
         sizes = self._sizes[numbers].to_numpy()
-        evidence = pooling.bare_evidence(record, sizes, is_first)
+        evidence = pooling.staked_evidence(record, sizes, is_first)
         beyond_habits = np.zeros_like(evidence)
         of_members = self._on_members(record, rows, is_known & is_promising[:, None])
         for own in _spans(is_first):

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.evidence.alibis import Record
-from pipeline.evidence.ledger import NOBODY, Floats, Ledger
+from pipeline.evidence.ledger import NOBODY, Floats
 from pipeline.evidence.weights import BET_KINDS, PAIR_BET_KINDS
 
 
@@ -44,7 +44,7 @@ class Numbered:
 
     @cached_property
     def _followed(self) -> tuple[Floats, Floats]:
-        return bare_evidence(self.record, self.is_first, len(self.names))
+        return self.record.bare_evidence(self.is_first)
 
     @property
     def bare(self) -> Floats:
@@ -61,7 +61,7 @@ class Numbered:
     def best_bet(self, rows: slice) -> str:
         """Of some first offers of one account."""
         record = self.record.at(rows).with_few_numbers()
-        ledger = Ledger(record.partners.max(initial=NOBODY) + 1)
+        ledger = record.ledger()
         ledger.follow(record.pots, record.bets, None, (record.partners, record.pair_bets))
         return ledger.best_bet()
 
@@ -87,8 +87,3 @@ class Numbered:
         rows = np.full((*is_dealt.shape, *values.shape[1:]), filler, values.dtype)
         rows[is_dealt] = values
         return rows
-
-
-def bare_evidence(record: Record, is_first: NDArray[np.bool] | None, partners: int) -> tuple[Floats, Floats]:
-    """That someone in the hand knew the folded cards, be it the account or an opponent; and each pair's part of it."""
-    return Ledger(partners).follow(record.pots, record.bets, is_first, (record.partners, record.pair_bets))

@@ -22,7 +22,7 @@ from pipeline.inputs.tables.columns import Cards
 from pipeline.job.study import OnWorkers
 from pipeline.runner.piles import in_steps, unpacked
 from pipeline.store.bundles import Rows
-from pipeline.studies.audit.records import Numbered, bare_evidence
+from pipeline.studies.audit.records import Numbered
 from pipeline.studies.audit.scoring import Levels, Scores, score
 
 Meetings = dict[str, pd.DataFrame]  # by suspect, and then by opponent: the offers' `size`, `max` and `last` evidence
@@ -140,8 +140,7 @@ def _meetings(suspect: _Suspect) -> pd.DataFrame:
 
 
 def _bare(record: Record, is_first: NDArray[np.bool] | None = None) -> Floats:
-    record = record.with_few_numbers()
-    return bare_evidence(record, is_first, record.partners.max(initial=NOBODY) + 1)[0]
+    return record.with_few_numbers().bare_evidence(is_first)[0]
 
 
 def _evidence(

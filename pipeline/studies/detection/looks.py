@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.evidence import alibis, pooling, rank_test
-from pipeline.evidence.ledger import Ledger
 from pipeline.evidence.weights import as_measured
 from pipeline.studies.detection.policies import GROUPS, Decisions, Floats, Offers, Played
 
@@ -64,8 +63,8 @@ def _first_offers(bare_alarms: Decisions) -> list[slice]:
 
 
 def _at_accounts(record: alibis.Record, shape: tuple[int, ...], alpha: float) -> Looks:
-    bar, pairs, is_first = -math.log10(alpha), (record.partners, record.pair_bets), np.indices(shape)[1].ravel() == 0
-    bare, of_pairs = Ledger(record.partners.shape[1]).follow(record.pots, record.bets, is_first, pairs)
+    bar, is_first = -math.log10(alpha), np.indices(shape)[1].ravel() == 0
+    bare, of_pairs = record.bare_evidence(is_first)
     bare, alarms = bare.reshape(shape), np.zeros(shape, bool)
     for account in np.flatnonzero(bare.max(axis=1) >= bar):
         own = record.at(slice(account * shape[1], (account + 1) * shape[1]))
@@ -87,7 +86,7 @@ def _at_groups(record: alibis.Record, played: Played, members: NDArray[np.int64]
         records.append(records[0]._replace(bets=paid, odds=odds.reshape(paid.shape)))
     for group in range(groups):
         own = [each.at(slice(group * offers, (group + 1) * offers)) for each in records]
-        most = np.sum([10 ** pooling.bare_evidence(each, 2) for each in own], axis=0)  # with the largest stake
+        most = np.sum([10 ** pooling.staked_evidence(each, 2) for each in own], axis=0)  # with the largest stake
         seen = int((most >= 1 / alpha).argmax()) + 1
         while most.max() >= 1 / alpha:
             so_far = [each.at(slice(seen)) for each in own]
