@@ -1,4 +1,4 @@
-"""Brings what earlier code stored up to today's columns, as it is read. No other code knows what an old output lacks.
+"""Brings what earlier code stored up to today's columns, as it is read, so that no view need ask what it lacks.
 
 Format 1 gained columns over time, so a table gets just those that it lacks. It keeps any that are no longer written.
 """
@@ -120,6 +120,7 @@ _ADDED_COLUMNS: dict[str, dict[str, Any]] = {
     "history_skipped": {"room": ""},
     "history_offers": {"opponent_accounts": "", "utc_time": _room_time},
 }
+# Each as it was first stored, so these never change: a later column goes in _ADDED_COLUMNS, as for any table.
 _ADDED_AUDIT_TABLES = {
     "audit_pairs": schema(account=str, partner=str, offers=int, peak_log10_evidence=float, flagged=bool, team=int),
     "audit_duels": schema(account=str, opponent=str, offers=int, peak_log10_evidence=float),
@@ -180,7 +181,9 @@ def added_tables(stored: Collection[str]) -> dict[str, pa.Table]:
 
 def with_added_keys(job: dict[str, Any]) -> dict[str, Any]:
     """A manifest's job, with the later keys that views read."""
-    if "bankroll" not in job:
-        return job
-    scenarios = [_ADDED_SCENARIO_KEYS | keys for keys in job["bankroll"]["scenario"]]
-    return job | {"bankroll": job["bankroll"] | {"scenario": scenarios}}
+    if "audit" in job:
+        job = job | {"audit": {"fee": 0.0} | job["audit"]}  # the first audits knew of no fee
+    if "bankroll" in job:
+        scenarios = [_ADDED_SCENARIO_KEYS | keys for keys in job["bankroll"]["scenario"]]
+        job = job | {"bankroll": job["bankroll"] | {"scenario": scenarios}}
+    return job

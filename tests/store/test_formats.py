@@ -90,10 +90,10 @@ def test_the_first_edges_were_between_two_seats_of_which_one_cashed_out():
     assert list(deals["cash_out_seats"]) == list(map(str, deals["insured_seat"]))
 
 
-def test_a_table_that_an_old_audit_lacks_is_empty():
-    for table in ("audit_pairs", "audit_duels"):
-        rows = pipeline.load(FORMAT_1 / "audit", table)
-        assert (len(rows), list(rows)) == (0, WRITTEN[table].names)
+@pytest.mark.parametrize("table", sorted(STUDIES["audit"].tables.keys() - Results(FORMAT_1 / "audit").tables))
+def test_a_table_that_an_old_audit_lacks_is_empty_and_has_todays_columns(table):
+    (rows,) = Results(FORMAT_1 / "audit").parts(table)
+    assert (len(rows), rows.column_names, rows.schema.types) == (0, WRITTEN[table].names, WRITTEN[table].types)
 
 
 @pytest.mark.parametrize(

@@ -66,12 +66,12 @@ def note_changes(memo: dict[str, Any], marks: Marks, latest: float, latest_as_lo
     return latest_news(memo)
 
 
-def latest_news(memo: Mapping[str, Any], most: int | None = _NAMED) -> list[str]:
+def latest_news(memo: Mapping[str, Any]) -> list[str]:
     if not memo.get("runs"):
         return []
     run = memo["runs"][-1]
     ending = f", whose log ended at {run['after_as_logged']}" * bool(run["after_as_logged"])
-    return in_words(f"the run before{ending}", [Change(*each) for each in run["changes"]], most)
+    return in_words(f"the run before{ending}", [Change(*each) for each in run["changes"]], _NAMED)
 
 
 def changes_since(memo: Mapping[str, Any], seconds: float) -> list[Change]:

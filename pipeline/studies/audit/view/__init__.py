@@ -6,8 +6,7 @@ from functools import partial
 
 import pandas as pd
 
-from pipeline.report.formats import with_commas
-from pipeline.report.model import Column, Group, Listing, PageOnly, Section, StandIn, View, sources_by_head, words
+from pipeline.report.model import Group, Listing, PageOnly, Section, StandIn, View, sources_by_head, words
 from pipeline.report.picker import Picker
 from pipeline.store.results import Results
 from pipeline.studies.audit import news
@@ -108,12 +107,8 @@ class _Findings:
 
 
 def _duels(results: Results) -> Listing:
-    columns = [
-        words("account"),
-        words("opponent", written=lambda name: name or "(not known)"),
-        Column("offers", "offers", with_commas),
-        Column("evidence", "peak_log10_evidence", wording.evidence),
-    ]
+    opponent = words("opponent", written=lambda name: name or "(not known)")
+    columns = [words("account"), opponent, wording.OFFERS, wording.EVIDENCE]
     rows, searched = results.frame("audit_duels"), ["account", "opponent"]
     duels = Listing("Duels", rows, columns, wording.DUEL_MEANING, most=LISTED, noun="duel")
     return replace(duels, name="audit-duels", searched=searched, table="audit_duels")

@@ -59,7 +59,7 @@ def case_view(results: Results, name: str) -> View:
     title, lead = f"The case of “{account.account}”", " ".join(filter(None, [*_finding(results, account), usual]))
     yield Section("finding", title, lead, [Group([], [chart])], counted(account.offers, "offer"))
     yield Section("money", "The money", _money(account), [], "")
-    yield _hands(offers, results.job["audit"].get("fee", 0))
+    yield _hands(offers, results.job["audit"]["fee"])
     yield _company(results, account, met)
     yield _method(account, offers)
 

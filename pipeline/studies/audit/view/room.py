@@ -46,8 +46,8 @@ def queue(accounts: pd.DataFrame, name: Column, most: int) -> Listing:
         name,
         wording.CHANCE,
         words("flagged", of_row=wording.verdict),
-        Column("evidence", "peak_log10_evidence", wording.evidence),
-        Column("offers", "offers", with_commas),
+        wording.EVIDENCE,
+        wording.OFFERS,
         wording.gain_column(accounts),
     ]
     rows = rows.sort_values("chance_of_cheating", ascending=False, kind="stable")
@@ -67,18 +67,18 @@ def flagged_groups(results: Results, linked: Callable[[str], str | Link], most: 
     columns = [
         words("group"),
         Column("accounts", "accounts", with_commas),
-        Column("offers", "offers", with_commas),
-        Column("evidence", "peak_log10_evidence", wording.evidence),
-        Column("net gain", "net_gain", money),
+        wording.OFFERS,
+        wording.EVIDENCE,
+        wording.NET_GAIN,
         words("carried by", "carriers"),
     ]
     of_members = [
         words("group"),
         words("account", written=linked),
         Column("part", "share", lambda share: percent(share, 0)),
-        Column("offers", "offers", with_commas),
+        wording.OFFERS,
         Column("cashed", "cash_outs", with_commas),
-        Column("net gain", "net_gain", money),
+        wording.NET_GAIN,
     ]
     return (
         Listing("Flagged groups", groups, columns, wording.GROUP_MEANING, most=most, noun="group"),

@@ -10,8 +10,7 @@ import pyarrow as pa
 from pipeline.errors import InputError
 from pipeline.inputs.facts import Facts
 from pipeline.inputs.tables.times import read_times
-from pipeline.report.formats import money, with_commas
-from pipeline.report.model import Column, Listing, PageOnly, StandIn, View, words
+from pipeline.report.model import Listing, PageOnly, StandIn, View, words
 from pipeline.report.picker import Picker
 from pipeline.store.results import Results
 from pipeline.studies.audit import news
@@ -60,9 +59,9 @@ def _accounts(rows: pd.DataFrame) -> Listing:
         words("flagged at", "flagged_at_time"),
         words("FDR", "survives_fdr", written=wording.yes_or_no),
         wording.CHANCE,
-        Column("evidence", "peak_log10_evidence", wording.evidence),
-        Column("offers", "offers", with_commas),
-        Column("net gain", "net_gain", money),
+        wording.EVIDENCE,
+        wording.OFFERS,
+        wording.NET_GAIN,
     ]
     return Listing("Newly flagged accounts", rows, columns, noun="account")
 

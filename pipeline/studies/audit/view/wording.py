@@ -98,14 +98,13 @@ def chance(share: float) -> str:
 
 
 CHANCE = Column("chance", "chance_of_cheating", chance, is_optional=True)
+EVIDENCE = Column("evidence", "peak_log10_evidence", evidence)
+OFFERS, NET_GAIN = Column("offers", "offers", with_commas), Column("net gain", "net_gain", money)
 
 
 def carried_by(account: Any) -> str:
-    return (
-        f"The bet that grew most is the one made for a cheat who {_CHEATS[account.carried_by]}."
-        if account.carried_by
-        else ""
-    )
+    cheat = _CHEATS.get(account.carried_by)
+    return f"The bet that grew most is the one made for a cheat who {cheat}." if cheat else ""
 
 
 def glossary(heads: Iterable[str]) -> Listing:
@@ -125,9 +124,7 @@ def _honest_range(account: Any) -> str:
 
 def gain_column(rows: pd.DataFrame) -> Column:
     """The gain after the fee, or before it where that is all that is known."""
-    if rows["net_gain"].isna().all():
-        return Column("gain", "gain", money)
-    return Column("net gain", "net_gain", money)
+    return Column("gain", "gain", money) if rows["net_gain"].isna().all() else NET_GAIN
 
 
 def account_columns(accounts: pd.DataFrame, name: Column) -> list[Column]:
@@ -136,9 +133,9 @@ def account_columns(accounts: pd.DataFrame, name: Column) -> list[Column]:
         words("flagged", of_row=verdict),
         words("FDR", "survives_fdr", written=yes_or_no),
         Column("team", "team", lambda team: str(team or "")),
-        Column("evidence", "peak_log10_evidence", evidence),
+        EVIDENCE,
         CHANCE,
-        Column("offers", "offers", with_commas),
+        OFFERS,
         Column("untested", "untested_offers", with_commas),
         Column("cashed", "cash_outs", with_commas),
         gain_column(accounts),
