@@ -83,13 +83,13 @@ def _time(seconds):
     return "" if seconds < NO_TIME // 2 else str(datetime(1970, 1, 1) + timedelta(seconds=seconds))
 
 
-def _read(line, hand, dealt_in):
-    head = hand.head
+def _read(line, hand, dealt_in, currency, rake):
+    head, all_in_at = hand.head, hand.all_in_at if hand.all_in_at >= 0 else None
     return Read(
         *(line, head.room, head.hand_id, _time(head.time), _time(head.utc_time), hand.game.name),
-        *(hand.big_blind / UNIT, hand.currency, head.table.is_tournament, hand.accounts, dealt_in),
-        *(list(map(card_text, hand.holes)), hand.still_in, list(map(card_text, hand.boards)), hand.all_in_at),
-        *(hand.pot / UNIT, hand.rake / UNIT, [(amount / UNIT, seats) for amount, seats, _ in hand.net_pots]),
+        *(hand.big_blind / UNIT, currency, head.table.is_tournament, hand.accounts, dealt_in),
+        *(list(map(card_text, hand.holes)), hand.still_in, list(map(card_text, hand.boards)), all_in_at),
+        *(hand.pot / UNIT, rake / UNIT, [(amount / UNIT, seats) for amount, seats, _ in hand.net_pots]),
         *(hand.collected and [amount / UNIT for amount in hand.collected], hand.cash_outs),
     )
 
@@ -100,7 +100,8 @@ def _by_position(reading):
         if len(sound := np.flatnonzero(batch.is_sound())):
             for at, hand in zip(sound, single_hands(batch, play, settlement, sound), strict=True):
                 hand = priced[positions[at]].hand if positions[at] in priced else hand
-                found[positions[at]] = _read(reading.lines[positions[at]], hand, play.dealt_in[at].sum())
+                more = play.dealt_in[at].sum(), batch.currencies[at], int(settlement.rake[at])
+                found[positions[at]] = _read(reading.lines[positions[at]], hand, *more)
     found |= {position: Skip(reading.lines[position], why.cause) for position, why in reading.skipped.items()}
     return [found[position] for position in range(len(reading.lines))]
 

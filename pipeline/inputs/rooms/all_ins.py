@@ -38,7 +38,7 @@ class AllIn:
     """A called all-in with cards to come, of which all hands are known. Its rows lack what the hand's own row has."""
 
     def __init__(self, hand: Hand) -> None:
-        self.hand, self._ended_at, self._terms = hand, hand.all_in_at or 0, TERMS.get(hand.head.room) or Terms()
+        self.hand, self._ended_at, self._terms = hand, hand.all_in_at, TERMS.get(hand.head.room) or Terms()
         self._offered_at = self._offer_streets()
         self._holes = [card_text(hole) for hole in hand.holes]
         folders = [seat for seat, hole in enumerate(hand.holes) if hole and seat not in hand.still_in]

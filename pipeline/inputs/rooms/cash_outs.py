@@ -75,5 +75,5 @@ def _check_play(batch: Batch, play: Play, cash_outs: CashOuts) -> None:
     allowed_sizes = (1 << BOARD) - (1 << earliest.clip(0))
     could = (earliest >= 0) & still_in & (cash_outs.board_sizes & ~allowed_sizes == 0)
     batch.refuse(cash_outs.is_taken & ~could, "{name} cashes out, but is in no all-in with cards to come")
-    has_hidden = (still_in & ~play.holes.are_known).any(axis=1, keepdims=True)
+    has_hidden = ~play.is_all_shown()[:, None]
     batch.refuse(cash_outs.is_taken & has_hidden, "{name} cashes out, but not all hands are shown")

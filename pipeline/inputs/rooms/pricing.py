@@ -7,19 +7,19 @@ import numpy as np
 import pyarrow as pa
 
 from pipeline.inputs.rooms.all_ins import Answers, Question
+from pipeline.inputs.rooms.replay import GAME_NUMBERS
 from pipeline.poker.equity.pots import spots_alike
 from pipeline.poker.equity.spots import FEW_DECKS
 from pipeline.poker.rules.card_sets import card_set
-from pipeline.poker.rules.catalog import GAMES
 
 _CARD_LISTS = pa.list_(pa.uint8())
 
 
 def answer(questions: Iterable[Question], is_large_input: bool) -> Answers:
     """A few spots are counted without the kernels, which saves loading them. For a large input that is slower."""
-    asked, numbers = list(dict.fromkeys(questions)), {name: number for number, name in enumerate(GAMES)}
+    asked = list(dict.fromkeys(questions))
     batches = spots_alike(
-        np.array([numbers[each.game] for each in asked], np.int64),
+        np.array([GAME_NUMBERS[each.game] for each in asked], np.int64),
         pa.array([list(chain(*each.hands)) for each in asked], _CARD_LISTS),
         pa.array([each.board for each in asked], _CARD_LISTS),
         np.array([card_set(each.exposed) for each in asked], np.int64),

@@ -78,8 +78,7 @@ def priced_all_ins(reading: Reading) -> list[tuple[int, AllIn]]:
     """In order, with their positions. Those whose payments the prices do not explain are added to the skipped."""
     all_ins: dict[int, AllIn] = {}
     for positions, batch, play, settlement in reading.batches:
-        is_shown = (play.holes.are_known | ~play.betting.still_in).all(axis=1)
-        if len(hands := np.flatnonzero(batch.is_sound() & is_shown & (play.betting.all_in_at >= 0))):
+        if len(hands := np.flatnonzero(batch.is_sound() & play.is_all_shown() & (play.betting.all_in_at >= 0))):
             found = map(AllIn, single_hands(batch, play, settlement, hands))
             all_ins.update(zip(positions[hands].tolist(), found, strict=True))
     questions = (question for all_in in all_ins.values() for question in all_in.questions.values())
@@ -102,6 +101,7 @@ def _hands(settled: Settled, places: pa.Table, schema: pa.Schema) -> pa.Table:
     course = settlement.stated_pot.astype(np.uint64)
     for cards in play.boards.cards.reshape(batch.size, -1).T:
         course = np.where(cards == UNSEEN, course, course * _MIXER + cards.astype(np.uint64))
+    others = pc.utf8_rtrim(pc.binary_join_element_wise(*further, " "), " ") if further else [""] * batch.size
     columns = {
         "room": rooms,
         "hand_id": ids,
@@ -115,9 +115,7 @@ def _hands(settled: Settled, places: pa.Table, schema: pa.Schema) -> pa.Table:
         **{name: places[name].take(positions) for name in places.column_names},
         "currency": batch.currencies,
         "tournament": play.is_tournament,
-        "other_boards": pc.utf8_rtrim(pc.binary_join_element_wise(*further, " "), " ")
-        if further
-        else [""] * batch.size,
+        "other_boards": others,
         "all_in": play.betting.all_in_at >= 0,
         "utc_time": _time_texts(utc_times),
         "identity": np.frombuffer(identities, ">i8").astype(np.int64),

@@ -43,6 +43,10 @@ class Play(NamedTuple):
     boards: "Boards"
     betting: "Betting"
 
+    def is_all_shown(self) -> Marks:
+        """By hand: whether the cards of all who are still in are known."""
+        return (self.holes.are_known | ~self.betting.still_in).all(axis=1)
+
 
 def replay(batch: Batch) -> Play:
     from pipeline.inputs.rooms import betting, boards

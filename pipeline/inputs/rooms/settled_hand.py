@@ -39,16 +39,14 @@ class Hand(NamedTuple):
     head: Head
     game: Game
     big_blind: int
-    currency: str
     accounts: list[str]  # by seat; "" where the record does not tell
     holes: list[Cards]  # as far as they are known
     has_all_cards: bool  # every seat's, as they were dealt: a room's record, not a player's
     still_in: list[int]
     boards: list[Cards]  # several if the rest was run more than once
-    all_in_at: int | None  # board cards that were out when a called all-in ended the betting, if more were to come
+    all_in_at: int  # board cards that were out when the all-in ended the betting
     leaders: dict[int, list[bool]]  # by board size, then seat. Only if the room's terms ask
     pot: int  # before rake
-    rake: int
     net_pots: list[NetPot]
     collected: list[int] | None  # by seat, from the pots; None if the record does not say
     records_cash_outs: bool
@@ -82,16 +80,14 @@ def single_hands(batch: Batch, play: Play, settled: Settlement, hands: Ints) -> 
             batch.heads[hand],
             GAME_LIST[game],
             big_blind,
-            batch.currencies[hand],
             accounts,
             holes[: len(accounts)],
             all_cards,
             list(_marked(is_in)),
             [tuple(run[:size]) for run, size in zip(cards, sizes, strict=True) if size] or [()],
-            None if all_in_at < 0 else all_in_at,
+            all_in_at,
             leaders[hand],
             pot,
-            rake,
             [NetPot(net, _marked(seats[at]), shares[at][: len(accounts)]) for net, at in zip(nets, own, strict=True)],
             collected[: len(accounts)] if has_result else None,
             batch.habits.records_cash_outs,
@@ -133,10 +129,8 @@ def _cash_outs(stated: CashOuts, play: Play, hands: Ints) -> dict[int, dict[int,
 
 
 def _leaders(batch: Batch, play: Play, settled: Settlement, hands: Ints) -> dict[int, dict[int, list[bool]]]:
-    rooms, found = (
-        {room for room, terms in TERMS.items() if terms.needs_lead},
-        defaultdict[int, dict[int, list[bool]]](dict),
-    )
+    rooms = {room for room, terms in TERMS.items() if terms.needs_lead}
+    found = defaultdict[int, dict[int, list[bool]]](dict)
     if len(hands := hands[[batch.heads[hand].room in rooms for hand in hands.tolist()]]):
         for size in (STREETS["flop"], STREETS["turn"]):
             high = seat_strengths(play, hands, settled.games[hands], 0, size)[0]

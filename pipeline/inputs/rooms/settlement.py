@@ -203,9 +203,8 @@ def _card_checks(
 
 
 def _may_hide_cash_outs(batch: Batch, play: Play, among: Marks) -> Marks:
-    is_shown = (play.holes.are_known | ~play.betting.still_in).all(axis=1)
     has_one_board = np.count_nonzero(play.boards.sizes, axis=1) == 1
-    marks = among & is_shown & has_one_board & (play.betting.all_in_at >= 0) & ~play.is_tournament
+    marks = among & play.is_all_shown() & has_one_board & (play.betting.all_in_at >= 0) & ~play.is_tournament
     for hand in np.flatnonzero(marks).tolist():
         terms = TERMS.get(batch.heads[hand].room)
         marks[hand] = bool(terms and terms.may_be_silent and batch.habits.records_cash_outs)

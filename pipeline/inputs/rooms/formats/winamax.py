@@ -17,11 +17,10 @@ _TOTAL = r"Total pot {amount} \| (?:No rake|Rake {sum})"
 def _table(title: str, kind: str, _: str) -> Table:
     if not (found := _TITLE.fullmatch(title)):
         raise BadHand("its first line has no stakes")
-    is_fixed = not re.search("(?i)(?:no|pot) limit", title)
-    game = known_game(found["game"])
-    if is_fixed:
-        return Table(game, 0, kind.startswith("Tournament"), Structure.FIXED_LIMIT)
-    return Table(game, millionths(found["big"]), kind.startswith("Tournament"))
+    game, is_tournament = known_game(found["game"]), kind.startswith("Tournament")
+    if not re.search("(?i)(?:no|pot) limit", title):
+        return Table(game, 0, is_tournament, Structure.FIXED_LIMIT)
+    return Table(game, millionths(found["big"]), is_tournament)
 
 
 FORMAT = TextFormat(

@@ -5,7 +5,7 @@ import pandas as pd
 from pipeline.report.model import Column
 
 
-def in_currency(amount: float, currency: str, plus: str = "") -> str:
+def _in_currency(amount: float, currency: str, plus: str) -> str:
     if pd.isna(amount):
         return "-"
     sign, digits = "-" if round(amount, 2) < 0 else plus, f"{abs(amount):,.2f}"
@@ -15,4 +15,4 @@ def in_currency(amount: float, currency: str, plus: str = "") -> str:
 def money_column(head: str, source: str = "", plus: str = "") -> Column:
     """For rows that have a `currency`."""
     source = source or head
-    return Column(head, source, of_row=lambda row: in_currency(getattr(row, source), row.currency, plus))
+    return Column(head, source, of_row=lambda row: _in_currency(getattr(row, source), row.currency, plus))
