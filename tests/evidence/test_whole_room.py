@@ -19,7 +19,7 @@ def test_the_interval_holds_the_loss_where_the_sum_of_gains_is_far_off(board_car
     rows = []
     for habit, cheat, columns, gains in loss_rooms(12_000, 1, folds, board_cards):
         for rooms in np.split(np.arange(12_000), 3):
-            _, cashed_out, gaps, pots, _ = own = [column[rooms] for column in columns]
+            _, cashed_out, gaps, pots, *_ = own = [column[rooms] for column in columns]
             figures = loss.informed_loss([loss.loss_sums(*own)])
             rows.append([habit, cheat, max(gains[rooms].sum(), 0), (cashed_out * gaps * pots).sum(), *figures])
     rows = pd.DataFrame(rows, columns=["habit", "cheat", "truth", "gain", "estimate", "low", "high"])
