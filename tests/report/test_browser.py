@@ -3,6 +3,7 @@
 import re
 from itertools import combinations
 
+import pandas as pd
 import pytest
 
 import pipeline
@@ -230,3 +231,11 @@ def test_the_smallest_output_gets_a_page(open_report, simulate):
         labels = page.locator("#bankroll-fans .role-axis-label text:not([opacity='0'])").all_text_contents()
         assert sorted(labels) == ["0", "0", "1", "1"]  # one hand and no profit: both axes run from 0 to 1
         assert not re.search(r"\b(nan|NaN|undefined|null)\b", page.locator("main").inner_text())
+
+
+def test_a_kept_column_that_is_named_like_a_head_hides_no_figure(open_report, simulate):
+    spots = pd.DataFrame({"hands": ["AsAh KsKh"], "board": "2c7d9hJs", "win": "yes"})
+    with open_report(simulate(price={"files": spots, "keep": "win"})) as page:
+        listing = page.locator("#prices-spots")
+        shown = dict(zip(listing.locator("th").all_inner_texts(), table_rows(listing)[0], strict=True))
+    assert (shown["win"], shown["win (input)"]) == (f"{42 / 44:.2%}", "yes")

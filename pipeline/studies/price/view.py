@@ -21,13 +21,18 @@ _COLUMNS = [
 
 
 def view(results: Results) -> View:
-    spots = sum(pc.sum(pc.equal(hands["seat"], 0), min_count=0).as_py() for hands in results.parts("spot_equities"))
+    spots, is_exact = 0, True
+    for part in results.parts("spot_equities"):
+        spots += pc.sum(pc.equal(part["seat"], 0), min_count=0).as_py()
+        is_exact &= pc.all(part["exact"], min_count=0).as_py()
     whole = f"{counted(results.row_count('spot_equities'), 'hand')} in {counted(spots, 'spot')}"
     note = "Spots are the rows of the input, which has their games and boards. Spots and seats count from 0."
-    carried = [name for name in next(results.parts("spot_equities")).column_names if name not in EQUITIES.names]
-    is_exact = all(pc.all(hands["exact"]).as_py() for hands in results.parts("spot_equities"))
-    errors = [] if is_exact else [Column("error", "equity_se", lambda error: percent(error, 3))]
-    columns = [*_COLUMNS, *errors, *map(words, carried)]
+    columns = [*_COLUMNS, *[Column("error", "equity_se", lambda error: percent(error, 3))] * (not is_exact)]
+    heads, carried = (
+        [column.head for column in columns],
+        [name for name in part.column_names if name not in EQUITIES.names],
+    )
+    columns += [words(name + " (input)" * (name in heads), name) for name in carried]
     hands = stored_rows(results, "spot_equities", "prices-spots", "Priced hands", columns, note, whole=whole)
     lead = "The table spot_equities has every hand. Public equity ignores the dead cards."
     sample = "exact, over every possible board" if is_exact else "exact, or sampled where there is an error"
