@@ -1,1 +1,1 @@
-"""Cash outs: their terms, how wrong their price can be, and the evidence of abuse."""
+"""Cash outs: their terms, how wrong their price can be, and a table of colluders who play on that."""

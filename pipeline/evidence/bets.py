@@ -23,7 +23,7 @@ _CHUNK = 500  # offers at a time, so that their redraws stay in the cache
 
 
 class Offers(NamedTuple):
-    """Of one game and street. Arrays are [offer, ...]."""
+    """Offers of one game and street. Arrays are [offer, ...]."""
 
     game: Game
     boards: NDArray[np.uint8]

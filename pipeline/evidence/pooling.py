@@ -27,7 +27,7 @@ class Pooled(NamedTuple):
 
 
 def log10_stake(accounts: int | NDArray[np.int64]) -> Floats:
-    """Of each half. A group is tested anew whenever its size changes, so the stakes of all sizes add up to 1."""
+    """Each half's stake. A group is tested anew whenever its size changes, so the stakes of all sizes add up to 1."""
     return np.log10(_USUAL_SIZE / ((accounts + _USUAL_SIZE - 2.0) * (accounts + _USUAL_SIZE - 1)) / 2)
 
 

@@ -26,7 +26,7 @@ class Change(NamedTuple):
 
 
 def changes(stored: Mapping[str, Any], job: Job, reached: Mapping[str, int]) -> list[Change]:
-    """`stored` is a manifest's job. `reached` has, by study, the most trials of a cell that `target_se` ran."""
+    """The keys that differ from a manifest's job. `reached` is by study: the most trials that `target_se` ran."""
     wanted, studies = without_infinities(job.resolved()), {study.name: study for study in job.studies}
     found: list[Change] = []
     for name in {**stored, **wanted}:
@@ -54,7 +54,7 @@ def _differences(key: str, before: Any, after: Any) -> Iterator[Change]:
 
 
 def changed_inputs(stored: Mapping[str, Any], job: Job) -> list[Change]:
-    """`stored` is a manifest's inputs."""
+    """A change for each study whose files differ from a manifest's `inputs`."""
 
     def content(inputs: Mapping[str, Any]) -> list[Any]:
         return [(file, entry["pieces"]) for file, entry in inputs.items()]

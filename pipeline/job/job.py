@@ -26,7 +26,7 @@ class Job:
         return plain({"seed": self.seed, **studies})
 
     def opened(self, known: Mapping[str, Any]) -> "Job":
-        """With its input found. `known` is the `inputs` of an earlier run."""
+        """The same job, with its input found. `known` is the `inputs` of an earlier run."""
         tables = [table for study in self.studies for table in study.tables]
         studies = (study.opened(self.output, tables, known.get(study.name, {})) for study in self.studies)
         return replace(self, studies=tuple(studies))
@@ -35,7 +35,7 @@ class Job:
         return {study.name: found for study in self.studies if (found := study.inputs())}
 
     def fingerprints(self, code: Mapping[str, str]) -> dict[str, str]:
-        """By study, of all that decides what a shard yields."""
+        """By study, a digest of all that decides what a shard yields. `code` has the digest of each study's source."""
 
         def fingerprint(study: Study) -> str:
             text = json.dumps([self.seed, study.name, plain(study.shard_identity()), code[study.name]], sort_keys=True)
@@ -45,7 +45,7 @@ class Job:
 
 
 def plain(value: Any) -> Any:
-    """As JSON values, without the keys that are None: a job file cannot spell that."""
+    """The same as JSON values, without the keys that are None: a job file cannot spell that."""
     return json.loads(
         json.dumps(value), object_hook=lambda table: {key: item for key, item in table.items() if item is not None}
     )

@@ -134,7 +134,7 @@ class Settings:
         return tuple(name for name in GAMES if name in chosen)
 
     def game(self) -> str | None:
-        """Of the rows that name none."""
+        """The key `game`: the one for those rows of a user's table that name none."""
         return None if self.get("game", None) is None else game_named(self.values["game"]).name
 
     def _words(self, key: str, default: Sequence[str]) -> list[str]:

@@ -74,7 +74,7 @@ def category(field: str, title: str | None = None, **settings: Any) -> Spec:
 
 
 def _line_pattern(letters: int) -> str:
-    """Up to a space, or else to the middle of a long word."""
+    """A regular expression for one line of wrapped text: up to a space, or else to the middle of a long word."""
     return f"(.{{1,{letters}}})(?: +|$)|(.{{{letters}}})"
 
 

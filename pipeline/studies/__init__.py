@@ -1,4 +1,4 @@
-"""The studies, one to a module. They never import each other."""
+"""The studies, one to a folder. They never import each other."""
 
 from pipeline.job.study import Study
 from pipeline.studies.audit import Audit

@@ -156,7 +156,7 @@ def _forced_move(setting: Setting, betting: Betting, now: _Round, hand: int, sea
 
 @inlined
 def _pay(betting: Betting, now: _Round, hand: int, seat: int, kind: int, amount: int, big_blind: int) -> bool:
-    """False if he cannot."""
+    """Put a move's chips in. False if the seat cannot make it."""
     behind = betting.behind[hand, seat]
     if kind == Says.RAISE_TO:
         amount -= now.bets[seat]

@@ -75,7 +75,7 @@ def read_records(pieces: Iterable[HandsPiece]) -> Records:
 
 
 def priced_all_ins(reading: Reading) -> list[tuple[int, AllIn]]:
-    """In order, with their positions. Those whose payments the prices do not explain are added to the skipped."""
+    """The all-ins in order, with their positions. Those whose payments the prices do not explain are skipped."""
     all_ins: dict[int, AllIn] = {}
     for positions, batch, play, settlement in reading.batches:
         if len(hands := np.flatnonzero(batch.is_sound() & play.is_all_shown() & (play.betting.all_in_at >= 0))):
@@ -92,7 +92,7 @@ def priced_all_ins(reading: Reading) -> list[tuple[int, AllIn]]:
 
 
 def _hands(settled: Settled, places: pa.Table, schema: pa.Schema) -> pa.Table:
-    """With their marks."""
+    """A batch's rows of HANDS, with the columns of MARKS."""
     positions, batch, play, settlement = settled
     rooms, ids, times, utc_times, *_, signatures = zip(*batch.heads, strict=True)
     first_board, *further = (_board_texts(cards) for cards in play.boards.cards.swapaxes(0, 1))

@@ -120,7 +120,7 @@ def _stated(batch: Batch, play: Play) -> _Stated:
 
 
 def _pots(batch: Batch, play: Play, gifts: Ints) -> tuple[Pots, Ints]:
-    """And by seat, the uncalled excess. It is `build_pots` for many hands, with their dead money.
+    """The pots, and by seat the uncalled excess. It is `build_pots` for many hands, with their dead money.
 
     That goes to the main pot. So do antes, unless all pay the same and someone could not.
     """

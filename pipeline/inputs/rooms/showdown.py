@@ -90,7 +90,7 @@ def seat_strengths(play: Play, hands: Ints, games: Ints, run: int, board_size: i
 
 
 def show_down(play: Play, pots: Pots, hands: Ints, games: Ints) -> Showdown:
-    """Of some hands. If all in a pot muck, it stays with the last."""
+    """Who wins the pots of some hands. If all in a pot muck, it stays with the last."""
     seats, mucked_at = of_hands(pots.seats, hands), of_hands(play.mucked_at, hands)[:, None]
     rivals = seats & (mucked_at == 0)
     rivals |= ~rivals.any(axis=2, keepdims=True) & seats & (mucked_at == (mucked_at * seats).max(axis=2, keepdims=True))

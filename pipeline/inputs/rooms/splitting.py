@@ -44,7 +44,7 @@ Stretch = tuple[int, str, Format | None, str]
 
 
 def split_hands(text: str, session: str = "") -> Iterator[Stretch]:
-    """In order. All that it leaves out is too slight to hold a hand. `session` is as in a piece."""
+    """Its stretches in order. All that it leaves out is too slight to hold a hand. `session` is as in a piece."""
     done = 0
     for start, end, is_game in ipoker.find_elements(text):
         if text[done:start].strip():
@@ -74,7 +74,7 @@ def _split_text(offset: int, text: str) -> Iterator[Stretch]:
 
 
 def _starts(text: str) -> Iterator[tuple[int, TextFormat | None]]:
-    """In no order, and with no format for the heading of another room."""
+    """Where hands start, with their formats, in no order. An unknown room's heading has no format."""
     for cue, pattern in _CUES.items():
         for found in pattern.finditer(text) if cue in text else ():
             at, end = found.span()
@@ -105,7 +105,7 @@ def _hand_in(form: TextFormat | None, text: str, start: int, end: int) -> str:
 
 
 def _is_quoted(text: str, at: int) -> bool:
-    """As chat is, or a seat's name."""
+    """Whether a colon stands before this place in its line, as in chat or in a seat's name."""
     return ": " in text[text.rfind("\n", 0, at) + 1 : at + 1]
 
 

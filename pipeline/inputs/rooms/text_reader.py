@@ -29,7 +29,7 @@ def read_texts(form: TextFormat, texts: Sequence[str], lost: dict[int, str]) -> 
 
 
 def _read_heading(form: TextFormat, text: str) -> tuple[Head, str]:
-    """And the rest of the hand."""
+    """What a hand's heading says, and the rest of its text."""
     if not (found := form.heading_pattern.match(text)):
         raise BadHand("its first line is damaged, or has no time")
     hand_id, title, table, series, date, year, hour, minute, second, zone, other_time = found.group(
@@ -115,7 +115,7 @@ def _from_first(events: Events, marks: Marks, size: int) -> Marks:
 
 
 def _events(form: TextFormat, text: shapes.Bytes, lines: shapes.Lines, seats: shapes.Seats) -> tuple[Events, list[str]]:
-    """And each hand's currency, which is that of a stack."""
+    """The events of all lines, and each hand's currency, which is that of a stack."""
     currencies = np.full(len(seats.filled), "", object)
     starts, counts, attempts = zip(*_attempts(form, text, lines, seats, currencies), strict=True)
     events = attempts[0]
@@ -152,7 +152,7 @@ def _attempts(
 def _taken_apart(
     form: TextFormat, text: shapes.Bytes, lines: shapes.Lines, seats: shapes.Seats, attempt: int
 ) -> tuple[shapes.Parts, Ints, list[str]]:
-    """With each line's place among the distinct shapes, and those."""
+    """The lines' parts, each line's place among the distinct shapes, and those shapes."""
     count, size = len(lines.hand), int((lines.end - lines.start).sum()) + 1
     starts = np.zeros(count + 1, np.int32), np.zeros(count + 1, np.int64)
     by_line = np.empty((2, count), np.int64)

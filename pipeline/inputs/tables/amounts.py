@@ -40,7 +40,7 @@ class Amounts(NamedTuple):
 
 
 def read_amounts(chunk: Chunk, name: str, facts: Facts) -> tuple[Amounts, dict[int, str]]:
-    """Also, by row, the faults of cells that are no amount."""
+    """A column's amounts, and by row the faults of cells that are no amount."""
     texts, column = chunk.texts(name), chunk.columns.get(name, pd.Series(dtype=float))
     is_numeric = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
     is_tidy = matches(texts, r"^\d+(\.\d+)?$" if is_numeric else r"^\d+$")
@@ -73,7 +73,7 @@ class Money:
         self.unit = next(iter(facts.values("unit")), "")
 
     def values(self, amounts: Amounts, name: str) -> tuple[NDArray[np.float64], dict[int, str]]:
-        """An empty cell is NaN."""
+        """The amounts as the whole log reads them, with NaN for an empty cell, and by row the faults."""
         point, comma, units = amounts
         mark = self._mark
         is_known, word = len(mark) == 1, _WORDS[name]

@@ -91,7 +91,7 @@ def rough_spot(hands: str, cells: Mapping[str, str]) -> tuple[Game, int, int]:
 
 
 def read_cards(texts: pa.Array) -> tuple[Cards, Marks]:
-    """Also, the cells that cannot be read."""
+    """The cards, and the cells that cannot be read."""
     tidy, is_bad = tidied(texts, f"^({CARD} ?)*$", lambda text: card_text(parse_cards(cell_text(text))))
     return Cards.of(tidy), is_bad
 

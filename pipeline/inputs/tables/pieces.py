@@ -142,7 +142,7 @@ class Cutter:
                 yield TablePiece(file, first + int(rows[0]), some, None, constants, len(rows), len(rows) * seconds)
 
     def _seconds(self, rows: Sequence[Mapping[str, str]], constants: Mapping[str, str | None]) -> float:
-        """For one row."""
+        """The mean work of one of these rows."""
         given = {column: value or "" for column, value in constants.items()}
         return sum(self._layout.row_seconds({**row, **given}) for row in rows) / max(len(rows), 1)
 

@@ -79,17 +79,17 @@ class Deals:
 
     @property
     def width(self) -> int:
-        """Its columns."""
+        """How many columns its arrays have."""
         return self.hands[0].shape[-1]
 
     def only(self, columns: NDArray[np.intp]) -> "Deals":
-        """Of sampled deals."""
+        """Some of these deals, which must be sampled ones."""
         parts = self.boards, self.hands, self.settled, self.categories
         boards, hands, settled, categories = ([each.take(columns, axis=-1) for each in part] for part in parts)
         return Deals(self.game, self.players, boards, hands, settled, categories)
 
     def in_order(self, order: Sequence[int]) -> "Deals":
-        """Streets that get the same cards as before are not worked out again."""
+        """With the first board's cards in another order. Streets that get the same cards are not worked out again."""
         return replace(self, order=order)
 
     def kept(self, key: Hashable, cards: int, find: Callable[[], Found]) -> Found:

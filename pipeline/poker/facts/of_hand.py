@@ -78,7 +78,7 @@ def hole_used(view: View) -> Values:
 
 
 def nuts(view: View) -> Values:
-    """No other hand holds one of this hand's cards."""
+    """Whether no hand that can be made of the other cards beats it."""
     from pipeline.poker.facts.rating import best_possible, street_tables
 
     tables = street_tables(view.game, view.cards)

@@ -60,7 +60,7 @@ def hand_cells(results: Results, table: str, ranges: str = "") -> Iterator[HandC
 
 
 def best_first(hands: pd.DataFrame) -> pd.DataFrame:
-    """Those of one cell that were dealt, with their `rank`."""
+    """The hands of one cell that were dealt, with their `rank`."""
     ranked = hands.dropna(subset="equity").sort_values("equity", ascending=False, kind="stable")
     return ranked.assign(rank=np.arange(1, len(ranked) + 1))
 
@@ -71,7 +71,7 @@ def with_undealt(hands: pd.DataFrame) -> pd.DataFrame:
 
 
 def hand_columns(cell: HandCell) -> list[Column]:
-    """Those of a list of hands. A sample's rows need their `plausible_ranks`."""
+    """The columns of a list of hands. A sample's rows need their `plausible_ranks`."""
     shares = {"equity": "equity", "error": "equity_se", "low": "low_equity", "win": "win_rate", "tie": "tie_rate"}
     columns = [
         words("rank", written=with_commas),
@@ -161,7 +161,7 @@ def extremes(
 
 
 def thin_notes(cell: HandCell) -> list[str]:
-    """On the hands that a sample dealt too seldom."""
+    """Notes on the hands that a sample dealt too seldom."""
     notes: list[str] = []
     if cell.is_exact:
         return notes

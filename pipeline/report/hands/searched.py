@@ -54,7 +54,7 @@ RANKS = {
 
 
 def most_listed(cell_sizes: Mapping[tuple[str, str], int]) -> float:
-    """Hands of one cell, from the number that each game and table size has."""
+    """The most hands that the page lists for one cell, from the number that each game and table size has."""
     names = {game: size for (game, _), size in cell_sizes.items() if size <= MOST_NAMES}
     return largest_share(
         cell_sizes.values(), max(LIST_BYTES - _NAME_BYTES * sum(names.values()), LIST_BYTES / 4) / _HAND_BYTES
@@ -92,12 +92,12 @@ def list_section(game: Game, cells: Iterable[HandCell], most: float) -> Section:
 
 
 def _heads(cell: HandCell) -> dict[str, str]:
-    """By column. The hand comes first, as the first column stays in view when a phone scrolls."""
+    """The list's heads by column. The hand is first, as that column stays in view when a phone scrolls."""
     return {"hand": "hand"} | {column.source: column.head for column in hand_columns(cell)}
 
 
 def _list_leads(players: int, hands: pd.DataFrame) -> dict[tuple[Any, ...], str]:
-    """For each choice of suits and ranks, with no search."""
+    """A sentence on the best and worst hands, for each choice of suits and ranks with no search."""
     figures = hands[["hand", "equity", "suits", "ranks"]].assign(error=safe_errors(hands), any="").set_index("hand")
     leads: dict[tuple[Any, ...], str] = {}
     for columns in product(["any", "suits"], ["any", "ranks"]):
@@ -151,7 +151,7 @@ def _with_kinds(hands: pd.DataFrame) -> pd.DataFrame:
 
 
 def _listed(cell: HandCell, most: float) -> pd.DataFrame:
-    """All, or else those nearest to an end of some column, so that every order starts with the right hands."""
+    """All hands, or else those nearest to an end of some column, so that every order starts with the right hands."""
     ranked = with_undealt(cell.hands)
     if len(ranked) > most:
         places = ranked[[column for column in (*_RATES, "dealt") if column in _heads(cell)]].rank(method="first")

@@ -54,7 +54,7 @@ def cell_sample(cell: HandCell) -> str:
 
 
 def hands_section(cell: HandCell, deals: Sequence[int], groups: Sequence[Group], data: dict[str, Any]) -> Section:
-    """From any one of its cells, and the deals of each: `target_se` stops each at its own number."""
+    """A game's section, from any one of its cells and the deals of each: `target_se` stops each at its own number."""
     game, ranges = cell.game.title, f", {cell.ranges}" * bool(cell.ranges)
     sample = cell_sample(cell)
     if len(deals) > 1:

@@ -13,7 +13,7 @@ from pipeline.support.text_files import is_uri, typed_path
 
 
 def write_report(view: View, results: Results, to: str | None, figures: str | None, file: str = REPORT) -> Path:
-    """`file` is its name, unless `to` gives one."""
+    """Write the page, and any figures. `file` is the name of the page, unless `to` gives one."""
     folder = None if figures is None else _local_path(figures, "--figures")
     try:
         path = _report_path(results, to, file)

@@ -29,7 +29,7 @@ _MEASURED_ROWS = 200
 
 
 def render_page(sections: Sequence[Section], results: Results, output: str) -> str:
-    """`output` is for the commands that print what the page lacks. Without it, the page names no stored table."""
+    """`output` is for the commands that print what the page lacks. If it is empty, the page names no stored table."""
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_ASSETS),
         autoescape=True,
@@ -72,7 +72,7 @@ def _panels_of(listing: Listing) -> dict[tuple[Any, ...], list[Sequence[str | Li
 
 
 def _most_bytes(items: Sequence[Item], chart_bytes: int) -> float:
-    """For any one listing. Charts are served first, but leave the listings a quarter of the room."""
+    """The most that any one listing may take. Charts are served first, but leave listings a quarter of the room."""
     sizes = (len(item.rows) * _row_bytes(item) for item in items if isinstance(item, Listing) and item.table)
     return largest_share(sizes, max(LIST_BYTES - chart_bytes, LIST_BYTES / 4))
 

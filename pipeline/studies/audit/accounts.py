@@ -69,7 +69,7 @@ def account_rows(offers: pa.Table, starts: NDArray[np.intp], bar: float) -> pa.T
 
 
 def known_seconds(at: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Of offers' column `at`, which is minus infinity where there is no time."""
+    """The offers' column `at`, with NaN in place of the minus infinity that stands for no time."""
     return np.where(np.isfinite(at), at, np.nan)
 
 

@@ -31,7 +31,7 @@ Players = NDArray[np.int64]
 
 
 class Company(NamedTuple):
-    """Of one range of accounts."""
+    """Whom the accounts of one range meet, and the groups that the room puts them in."""
 
     pairs: Rows  # account, other, halves, and `crowd`: how many the account meets at least as often
     crowds: NDArray[np.int64]  # the pairs with each `crowd`
@@ -53,7 +53,7 @@ def players_of(names: pa.Array | pa.ChunkedArray) -> Players:
 
 
 def company_of(offers: pa.Table, rows: pa.Table) -> Company:
-    """`rows` are those that the offers were made of. A hand counts once, whatever the account decided in it."""
+    """From offers and the rows that they were made of. A hand counts once, whatever the account decided in it."""
     hands = offers.select(["account", "partners", "rivals"]).filter(np.diff(offers["hand"].to_numpy(), prepend=-1) != 0)
     own, *seats = (column.combine_chunks() for column in hands.columns)
     names = pa.concat_arrays([pa.array([""]), own, *(each.flatten() for each in seats)]).dictionary_encode()
@@ -92,7 +92,7 @@ def company_of(offers: pa.Table, rows: pa.Table) -> Company:
 
 
 class Gatherer:
-    """On the driver."""
+    """On the driver: adds up the `Company` of every range of accounts, and finds the groups to test."""
 
     def __init__(self, spool: Spool, on_workers: OnWorkers) -> None:
         self._spool, self._on_workers, self._samples = spool, on_workers, list[pa.Table]()

@@ -62,7 +62,7 @@ def weigh_groups(
 
 
 def _rows_of(packed: list[Rows], wanted: pd.DataFrame, conventions: Conventions) -> Rows:
-    """A row comes once for each batch that has its account."""
+    """The rows of the `wanted` players. Each comes once for each batch that has its account."""
     rows = with_conventions(unpacked(packed).combine_chunks(), conventions)
     found = pd.DataFrame({"player": players_of(rows["account"])}).reset_index().merge(wanted)
     return passing(rows.take(found["index"].to_numpy()).append_column("batch", [found["batch"].to_numpy()]))
@@ -95,7 +95,7 @@ class _Batch:
         self.tested = tested.drop_duplicates(["number", "face_up", "unchosen"])
 
     def followed(self, alpha: float) -> pooling.Pooled:
-        """For each of the offers that are `tested`."""
+        """Its group's evidence after each of the offers that are `tested`."""
         rows, numbers, seats = (self.tested[name].to_numpy() for name in ("row", "number", "seat"))
         record = self._numbered.record.at(rows)
         memberships = self.members["number"] * self._seats + self.members["seat"]

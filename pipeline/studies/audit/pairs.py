@@ -33,7 +33,7 @@ def pair_rows(numbered: Numbered, known: Floats, singled: Floats, bar: float) ->
 
 
 def pair_files(pairs: list[Rows]) -> list[Part]:
-    """Of one range of accounts. Its suspects' pairs come apart from the others'."""
+    """The files for the pairs of one range of accounts. Its suspects' pairs arrive apart from the others'."""
     table = unpacked(pairs)
     return table_files(table.sort_by("account") if len(pairs) > 1 else table, TABLES["audit_pairs"])
 

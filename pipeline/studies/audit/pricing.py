@@ -121,7 +121,7 @@ def _most_selective(guess: Game) -> Game:
 
 
 def _rank_sums(hands: Cards, sizes: NDArray[np.int64]) -> NDArray[np.int8]:
-    """Of the first hand in each."""
+    """By row, the sum of the ranks of its first hand, which has `sizes` cards."""
     cards = hands.lists
     running, starts = np.append(0, (cards.values.to_numpy() // SUITS).cumsum(dtype=int)), cards.offsets.to_numpy()[:-1]
     return (running[starts + sizes] - running[starts]).astype(np.int8)

@@ -59,7 +59,7 @@ class Numbered:
         return self._by_hand(self._values("hand_gaps"), np.nan) * self._is_evidence[:, None]
 
     def best_bet(self, rows: slice) -> str:
-        """Of some first offers of one account."""
+        """The name of the bet that has grown most over the first offers of one account."""
         record = self.record.at(rows).with_few_numbers()
         ledger = record.ledger()
         ledger.follow(record.pots, record.bets, None, (record.partners, record.pair_bets))

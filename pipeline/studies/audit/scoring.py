@@ -103,14 +103,14 @@ def follow_accounts(packed: list[Rows], conventions: Conventions, levels: Levels
 
 
 def offers_of(rows: pa.Table, conventions: Conventions) -> Collected:
-    """From all the rows of some accounts, `with_conventions`."""
+    """The offers in all the rows of some accounts, which have been through `with_conventions`."""
     collected = collect_offers(rows, conventions.times, conventions.money, conventions.has_several_files)
     offers = _up_to_the_cash_out(collected.offers)
     return collected._replace(offers=offers.append_column("copy", [count_copies(offers)]))
 
 
 def score(numbered: Numbered, evidence: Floats, levels: Levels) -> Scores:
-    """`evidence` is what counts of the bare evidence."""
+    """These accounts' rows of the tables. `evidence` is what the alibis leave of the bare evidence."""
     known, singled = numbered.pair_evidence.copy(), np.zeros_like(numbered.pair_evidence)
     suspects = list(numbered.accounts_above(levels.bar))
     gaps = numbered.hand_gaps() if suspects else singled

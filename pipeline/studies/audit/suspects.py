@@ -104,7 +104,7 @@ def _holders(packed: list[Rows], hand_ids: pa.Array) -> pd.DataFrame:
 
 
 def _opened(rows: Rows, holders: list[pd.DataFrame]) -> tuple[Numbered, list[_Suspect]]:
-    """An opponent is named by the offer, or else by his own row of that hand."""
+    """The offers, and each suspect in them. An opponent is named by the offer, or else by his own row of that hand."""
     numbered = Numbered(unpacked([rows]))
     offers, rivals = numbered.offers, numbered.offers["rivals"].combine_chunks()
     hands = pc.split_pattern(offers["opponent_hands"].combine_chunks(), " ")
@@ -125,7 +125,7 @@ def _opened(rows: Rows, holders: list[pd.DataFrame]) -> tuple[Numbered, list[_Su
 
 
 def _meet(rows: Rows, holders: list[pd.DataFrame], bar: float) -> tuple[Meetings, set[str]]:
-    """Also, the suspects whom no habit explains."""
+    """Each suspect's meetings, and the suspects whom no habit explains."""
     numbered, suspects = _opened(rows, holders)
     flagged = numbered.offers["account"].filter(pc.greater_equal(numbered.offers["by_habits"], bar))
     return {suspect.name: _meetings(suspect) for suspect in suspects}, set(flagged.unique().to_pylist())

@@ -31,7 +31,7 @@ class Deals(NamedTuple):
 
 
 class Paths(NamedTuple):
-    """Of one scenario."""
+    """A shard's paths under one scenario."""
 
     teams: Teams
     profits: NDArray[np.float64]  # [path, hand]: so far

@@ -56,7 +56,7 @@ class Plan:
 
 @lru_cache(maxsize=8)
 def exact_plan(question: Question, most_seconds: float | None = None) -> Plan | None:
-    """None if it would take too long. By default, one or two ranges of two-card hands never do."""
+    """How to count every deal, or None if that is too slow. By default, one or two two-card ranges never are."""
     game, columns, known = question.game, question.columns, len(question.boards[0])
     has_showdown = question.players > 1 or any(column.fact.reads == "table" for column in columns)
     out = BOARD if has_showdown else max([known, *(column.cards for column in columns)])

@@ -20,7 +20,7 @@ _PROOF_STEPS = 32
 
 
 def passing_share(question: Question, most_deals: float) -> float:
-    """Roughly, and never 0. It refuses a question that has no group, or too many."""
+    """The share of deals that pass `where`, roughly and never 0. It refuses a question with no group, or too many."""
     may_be_too_many = min(question.possible_groups, most_deals) > MOST_GROUPS
     if not (question.where or may_be_too_many) or question.lineup.is_rare:
         return 1.0
@@ -40,7 +40,7 @@ def passing_share(question: Question, most_deals: float) -> float:
 
 
 def _groups_in(sizes: np.ndarray, times: float) -> float:
-    """In so many times the deals, by Chao's estimate from the groups that were met once and twice. It errs low."""
+    """The groups in so many times the deals, by Chao's estimate from those met once and twice. It errs low."""
     once, twice = (int(np.count_nonzero(sizes == size)) for size in (1, 2))
     unseen = once * (once - 1) / (2 * (twice + 1))
     return len(sizes) + (unseen * -np.expm1(-max(times - 1, 0) * once / unseen) if unseen else 0)

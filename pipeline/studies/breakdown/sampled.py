@@ -7,7 +7,7 @@ from pipeline.poker.facts.conditions import Condition, passing
 from pipeline.poker.facts.deals import Deals
 from pipeline.studies.breakdown.question import FAILED, Question
 
-_FEW = 0.25
+_FEW = 0.25  # of the deals. If fewer pass a condition, the others are dropped at once
 
 
 def deal_seconds(question: Question) -> float:

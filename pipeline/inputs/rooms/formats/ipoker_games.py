@@ -126,7 +126,7 @@ def _parsed(texts: Sequence[str]) -> Tables:
 
 
 def _malformed(texts: Sequence[str], first: int = 0) -> Iterator[tuple[int, str]]:
-    """Found by halves."""
+    """The place and the cause of each text that does not parse, found by halving the list."""
     try:
         _parsed(texts)
     except BadHand as cause:
@@ -310,7 +310,7 @@ def _whole_number(text: str) -> int:
 
 @lru_cache(CACHED_TEXTS)
 def _known_cards(text: str) -> int:
-    """A hidden one is an X."""
+    """The cards that are shown, packed. A hidden one is written X."""
     return read_cards([word for word in text.upper().split() if word != "X"], _CARDS)
 
 

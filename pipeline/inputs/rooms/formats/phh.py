@@ -114,7 +114,7 @@ def read_hands(texts: Sequence[str], _sessions: Sequence[str], lost: dict[int, s
 
 
 def _read_hand(text: str) -> tuple[Head, str, list[str], bytes]:
-    """With its currency, names and events."""
+    """A hand's head, currency, names and events."""
     try:
         fields = rtoml.loads(text.lstrip("\ufeff\0"))  # ten times as fast as tomllib
     except ValueError as error:

@@ -35,7 +35,7 @@ _CARD_COLUMNS = ("hole", "opponents", "board", "dead", "exposed")
 
 
 class RowReader:
-    """It notes in `facts` what the whole log has to agree on."""
+    """Checks the rows of chunks. It notes in `facts` what the whole log has to agree on."""
 
     def __init__(self, game: str | None, facts: Facts) -> None:
         self.games, self._facts, self._is_history = Games(game, facts), facts, False
@@ -178,7 +178,7 @@ def _ids(chunk: Chunk, name: str) -> pa.Array:
 
 
 def _opponents(texts: pa.Array, sizes: NDArray[np.int64]) -> tuple[Cards, Marks]:
-    """Also, the cells that are not hands of those sizes: as words, or as a run of single cards."""
+    """The opponents' cards, and the cells that are not hands of those sizes: as words, or as a run of single cards."""
     words, is_bad = tidied(texts, f"^({CARD})+( ({CARD})+)*$", lambda text: " ".join(map(card_text, _words(text))))
     cards, fits = Cards.of(words), matches(words, f"(^| ){CARD}( |$)")
     for size in set(USUAL_GAMES) & set(np.unique(sizes).tolist()):
@@ -211,7 +211,7 @@ def _decision(text: str) -> str:
 
 
 def _names_one_twice(accounts: pa.Array, holders: list[pa.ListArray]) -> NDArray[np.int64]:
-    """The rows."""
+    """The rows in which a name comes twice among the account and its holders."""
     rows = np.concatenate([np.arange(len(accounts)), *(pc.list_parent_indices(each).to_numpy() for each in holders)])
     names = pa.concat_arrays([pa.array([""]), accounts, *(each.flatten() for each in holders)])
     numbers = names.dictionary_encode().indices.to_numpy()[1:]  # no name is 0

@@ -34,7 +34,7 @@ def exact_holders(texts: pa.Array) -> pa.ListArray:
 
 
 def listed_holders(lists: pd.Series) -> pa.ListArray:
-    """Of cells that are lists already."""
+    """The names in cells that are lists already."""
     if isinstance(lists.dtype, pd.ArrowDtype) and lists.dtype.pyarrow_dtype == _NAMES:
         typed = pa.chunked_array(pa.array(lists)).combine_chunks()
         counts = pc.list_value_length(typed).fill_null(0).to_numpy()
@@ -48,7 +48,7 @@ def listed_holders(lists: pd.Series) -> pa.ListArray:
 
 
 def typed_holders(texts: pa.Array, are_several: Marks, accounts: pa.Array) -> pa.ListArray:
-    """Of text from any program. What is the name of one of `accounts` is never taken for a list, or for no name."""
+    """The names in text from any program. The name of one of `accounts` is never taken for a list, or for no name."""
     texts = pc.utf8_trim_whitespace(texts)
     is_account, is_bracketed = _is_in(texts, accounts), matches(texts, _BRACKETED)
     says_nothing = (_is_in(pc.ascii_lower(texts), pa.array(EMPTY_CELLS)) & ~is_account) | ~matches(texts, ".")

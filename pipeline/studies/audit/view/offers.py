@@ -28,7 +28,7 @@ class ChosenOffers(NamedTuple):
 
 
 def choose_offers(results: Results, accounts: pd.DataFrame) -> ChosenOffers:
-    """One file is held at a time."""
+    """One pass over `audit_offers`, which holds one file at a time."""
     drawn = accounts[accounts["flagged"] | (np.arange(len(accounts)) < DRAWN_ACCOUNTS)]
     flagged = accounts.loc[accounts["flagged"], "account"]
     points, meetings = points_on_lines(drawn), list[pd.DataFrame]()

@@ -18,7 +18,7 @@ _CARRIERS = 3  # listed for each group
 
 
 def room_in_words(results: Results, alpha: float, has_flags: bool) -> list[str]:
-    """Nothing if `audit_room` has no row."""
+    """Sentences on the loss and the alarm. There are none if `audit_room` has no row."""
     sentences = []
     for room in results.frame("audit_room").itertuples():
         if pd.notna(room.informed_loss):
@@ -103,7 +103,7 @@ def with_shares(members: pd.DataFrame) -> pd.DataFrame:
 
 
 def _carriers(members: pd.DataFrame) -> str:
-    """The fewest who make up half, if they are few."""
+    """Names the fewest members who make up half of the evidence, but at most _CARRIERS."""
     count = int((members["share"].cumsum() < 0.5).sum()) + 1
     named = [f"{row.account} {row.share:.0%}" for row in members.head(min(count, _CARRIERS)).itertuples()]
     others = int((members["share"] > 0).sum()) - len(named)

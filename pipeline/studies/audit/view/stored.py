@@ -10,7 +10,7 @@ from pipeline.studies.audit.view.cases import PAIR_FIGURES, hand_columns
 
 
 def every_row(results: Results, accounts: pd.DataFrame) -> list[PageOnly[Listing]]:
-    """The accounts tell whether gains after the fee are known."""
+    """The three lists. `accounts` tell whether gains after the fee are known."""
     pairs = [words("who decided", "account"), words("who folded", "partner"), *PAIR_FIGURES]
     offers = [words("account"), *(column for column in hand_columns(accounts) if column.source != "rise")]
     skipped = [words("file", is_optional=True), Column("line", "line", with_commas), words("cause")]

@@ -82,7 +82,7 @@ def _by_shape(by: list[str], rows: pd.DataFrame) -> Iterator[tuple[Draw, pd.Data
 
 
 def _summed(rows: pd.DataFrame, facts: list[str]) -> pd.DataFrame:
-    """Over the other facts. It has no equities."""
+    """A row for each group of these facts, summed over the others. It has no equities."""
     sums = rows.groupby([*CELL, *facts, "exact"], sort=False)[["frequency", "chance", "deals"]].sum().reset_index()
     return sums.assign(frequency_se=_error_within(sums, CELL, sums["frequency"]), equity=np.nan, equity_se=np.nan)
 
@@ -113,7 +113,7 @@ def _marks(rows: pd.DataFrame, facts: list[str], within: str = "") -> pd.DataFra
 
 
 def _places(values: pd.Series, name: str) -> pd.Series:
-    """`values.name` is their game."""
+    """Each value's place in the order of the fact `name`. `values.name` is their game."""
     if pd.api.types.is_numeric_dtype(values) or name_parts(name)["fact"] in _LONG_FACTS:
         return values.rank(method="dense")
     game = GAMES[str(values.name)]

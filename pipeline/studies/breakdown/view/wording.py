@@ -41,7 +41,7 @@ def question_in_words(keys: dict[str, Any]) -> str:
 
 
 def sample_of(rows: pd.DataFrame) -> str:
-    """All deals, whether or not they passed `where`."""
+    """How the rows were found, in words. It counts all deals, whether or not they passed `where`."""
     if rows["exact"].all():
         return "exact" if len(rows) else "no deals"
     sums = rows[~rows["exact"]].groupby(CELL)[["deals", "chance"]].sum()

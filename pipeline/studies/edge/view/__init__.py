@@ -83,7 +83,7 @@ def _quantiles(summary: pd.DataFrame, deals: str, picker: Picker) -> Iterator[Li
 
 
 def mean_margins(summary: pd.DataFrame) -> pd.Series:
-    """Of the 95% intervals. NaN where few deals have an edge, as the mean is then too skewed for one to hold."""
+    """Half of each mean's 95% interval. NaN where few deals have an edge, as the mean is then too skewed for one."""
     from scipy.special import stdtrit
 
     holds = (summary["deals"] >= _ENOUGH_DEALS) & (summary["mean"] > _LEAST_ERRORS_FROM_ZERO * summary["mean_se"])

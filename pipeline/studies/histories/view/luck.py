@@ -38,7 +38,7 @@ _COLUMNS = [  # after the account's name
 
 
 def luck_group(all_ins: pd.DataFrame) -> PageOnly[Group]:
-    """From the all-ins whose result is known."""
+    """Each account's totals and line, from the all-ins whose result is known."""
     won, fees, luck = (all_ins[column] / all_ins["big_blind"] for column in ("won", "fee", "luck"))
     in_big_blinds = all_ins.assign(all_ins=1, expected=won + fees - luck, won=won, fees=fees, luck=luck)
     in_order = in_big_blinds.sort_values("utc_time", kind="stable")
