@@ -24,7 +24,7 @@ from pipeline.poker.counting.matchings import (
     empty_counter,
 )
 from pipeline.poker.rules.card_sets import card_sets
-from pipeline.poker.rules.cards import CARDS, RANKS
+from pipeline.poker.rules.cards import CARDS, RANKS, SUITS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.tables.compiled import card_bit, grid_class
 from pipeline.poker.tables.hand_classes import class_count
@@ -33,7 +33,7 @@ from pipeline.poker.tables.strengths import OFF_SUIT, strength_tables
 
 KINDS = 2 * RANKS
 _MEMO_SLOTS = 1 << 16
-_SUIT_CHOICES = np.array(list(product(range(4), repeat=BOARD)))
+_SUIT_CHOICES = np.array(list(product(range(SUITS), repeat=BOARD)))
 
 _KIND_RANKS = np.arange(MAX_KINDS) % RANKS
 _KIND_SUITED_RANKS = np.where(np.arange(MAX_KINDS) // RANKS == 1, _KIND_RANKS, OFF_SUIT)
@@ -96,11 +96,11 @@ def rates(game: Game, totals: NDArray[np.float64], combos: NDArray[np.int64], pl
 def _board_classes(multiset: int) -> Iterator[tuple[int, NDArray[np.int64], NDArray[np.int64]]]:
     """For each class: its suited ranks as a mask, its boards as card sets, and their flush suits or -1."""
     ranks = multisets(BOARD)[multiset]
-    cards = 4 * ranks + _SUIT_CHOICES
+    cards = SUITS * ranks + _SUIT_CHOICES
     cards = cards[(np.diff(cards) > 0).all(axis=1)]
-    by_suit = (cards[:, :, None] & 3 == np.arange(4)).sum(axis=1)
+    by_suit = (cards[:, :, None] % SUITS == np.arange(SUITS)).sum(axis=1)
     suits = np.where(by_suit.max(axis=1) >= 3, by_suit.argmax(axis=1), -1)
-    masks = ((cards & 3 == suits[:, None]) << ranks).sum(axis=1)
+    masks = ((cards % SUITS == suits[:, None]) << ranks).sum(axis=1)
     for mask in np.unique(masks):
         yield mask, card_sets(cards[masks == mask]), suits[masks == mask]
 

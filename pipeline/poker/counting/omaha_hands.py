@@ -60,9 +60,10 @@ def hand_counts(
     A board allows a flush in one suit at most, so the four suits' changes add up.
     """
     numbers = multiset_index(kind_hands(game.hole_cards).kinds)
-    counts = unsuited[multiset_index(cards >> 2)]
+    ranks, suits = np.divmod(cards, SUITS)
+    counts = unsuited[multiset_index(ranks)]
     for suit in range(SUITS):
-        counts += changes[numbers.searchsorted(multiset_index((cards >> 2) + RANKS * (cards & 3 == suit)))]
+        counts += changes[numbers.searchsorted(multiset_index(ranks + RANKS * (suits == suit)))]
     left = game.deck_size - game.hole_cards
     deals = comb(left, BOARD) * comb(left - BOARD, game.hole_cards)
     return HeadsUpCounts(deals, counts[:, WINS], counts[:, WINS_OR_TIES] - counts[:, WINS])

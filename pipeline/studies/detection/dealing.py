@@ -13,6 +13,7 @@ from pipeline.evidence.redraws import dead_by_deck
 from pipeline.job.study import Shard, as_fractions
 from pipeline.poker.equity.pots import Spots
 from pipeline.poker.rules.card_sets import card_sets
+from pipeline.poker.rules.cards import SUITS
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.rules.game import Game
 from pipeline.poker.sampling.dealing import deal_tables
@@ -46,7 +47,7 @@ def deal_offers(
     decks = np.column_stack([dead_by_deck(unseen, dead, rank_seeds, rank_test.REDRAWS), *firsts])
     equities = spots.first_equities(decks)
     priced = bets.Offers(game, boards, unseen, dead, offer_equities(spots), seeds)
-    decisions, rank_sums = (np.full(deals, False), np.full(deals, True)), (all_in >> 2).sum(axis=2, dtype=int)
+    decisions, rank_sums = (np.full(deals, False), np.full(deals, True)), (all_in // SUITS).sum(axis=2, dtype=int)
     on_all = [bets.place_bets(priced, cashed_out) for cashed_out in decisions]
     on_pairs = [[bets.place_bets(priced, cashed_out, hand) for hand in folded.T] for cashed_out in decisions]
     columns: tuple[NDArray[Any], ...] = (

@@ -15,7 +15,7 @@ from pipeline.poker.tables.strengths import high_strengths
 @cache
 def _pair_scores() -> NDArray[np.int16]:
     """[card, card]: Bill Chen's points for a Hold'em hand, times 40, plus its ranks to break ties."""
-    ranks, suits = np.divmod(np.arange(CARDS), 4)
+    ranks, suits = np.divmod(np.arange(CARDS), SUITS)
     high, low = np.maximum.outer(ranks, ranks), np.minimum.outer(ranks, ranks)
     points = np.array([1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10])[high]
     gap = high - low - 1
