@@ -7,7 +7,7 @@ pip:
   - pandas>=2.2.2
   - psutil>=5.9.4
   - pyarrow>=17
-  - python-calamine>=0.3
+  - python-calamine>=0.12
   - rich>=13.8
   - rtoml>=0.14
   - scipy>=1.13

@@ -142,7 +142,7 @@ def _sheets(file: File, data: IO[bytes]) -> Iterator[Member]:
         workbook = CalamineWorkbook.from_filelike(data)
         for name in workbook.sheet_names:
             text = io.StringIO()
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             csv.writer(text).writerows(map(cell, row) for row in rows)
             yield _member(file, name, partial(io.BytesIO, text.getvalue().encode()))
     except CalamineError as error:
