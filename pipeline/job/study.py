@@ -184,7 +184,7 @@ class Study(ABC):
 
     @abstractmethod
     def simulate(self, shard: Shard) -> Tally:
-        """One shard's work. It is pure, and runs on a worker. Import kernels in here: the driver should not wait for Numba."""
+        """Pure, and run on a worker. Import kernels in here: the driver should not wait for Numba."""
 
     @abstractmethod
     def summarize(self, cell: Cell, tally: CellTally) -> Iterator[Partition]: ...

@@ -45,7 +45,7 @@ class Play(NamedTuple):
 
     def is_all_shown(self) -> Marks:
         """By hand: whether the cards of all who are still in are known."""
-        return (self.holes.are_known | ~self.betting.still_in).all(axis=1)
+        return np.all(self.holes.are_known | ~self.betting.still_in, axis=1)
 
 
 def replay(batch: Batch) -> Play:
