@@ -1,8 +1,9 @@
-"""Starting hands of two cards, sampled or exact."""
+"""Starting hands of two cards, sampled or exact, and the pieces of their grid that other views use too."""
 
 from collections.abc import Iterable
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,7 @@ import pandas as pd
 from pipeline.poker.rules.cards import RANK_NAMES
 from pipeline.poker.rules.game import Game
 from pipeline.report.hands.cells import HandCell, errors_to_differ, extremes, safe_errors, thin_notes
-from pipeline.report.hands.section import (
-    COLOUR_SCALE,
-    GRID_NOTE,
-    SHADE_OF_VALUE,
-    cell_sample,
-    grid_axes,
-    grid_places,
-    hand_names,
-    hands_section,
-    scaled_colour,
-    section_name,
-)
+from pipeline.report.hands.section import cell_sample, hand_names, hands_section, section_name
 from pipeline.report.model import Chart, Control, Group, Section, Spec, Varying, players_control
 from pipeline.report.style import category, heat_colour, heat_layers, number, players_axis
 from pipeline.support.messages import counted
@@ -36,6 +26,15 @@ MEASURES = {
 }
 SUITS = {"": "All", "s": "Suited only", "o": "Offsuit only"}
 FOLLOWED_HANDS = 24  # as many as colours and shapes together tell apart
+GRID_NOTE = "Pairs lie on the diagonal, suited hands above it and offsuit hands below."
+COLOUR_SCALE = Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}, caption="{} colours")
+# Transforms from a row's `value` to its `shade` on that scale. A log scale has no zero, so a zero takes the colour of
+# the least value above it.
+SHADE_OF_VALUE = [
+    {"calculate": "datum.value > 0 ? datum.value : null", "as": "positive"},
+    {"joinaggregate": [{"op": "min", "field": "positive", "as": "least"}]},
+    {"calculate": "spacing == 'log' ? datum.positive || datum.least || 1 : datum.value", "as": "shade"},
+]
 
 _LABELS = {column: label for column, (label, _, _) in MEASURES.items()}
 _MEASURE_TITLE = {"signal": f"{_LABELS}[measure] + (measure == 'fair_shares' ? '' : ', %')"}
@@ -63,6 +62,24 @@ def grid_section(game: Game, cells: Iterable[HandCell]) -> Section:
         groups.append(_filling_table(name, hands, best_first, ranks))
     deals = [cell.deals for cell in by_players.values() if not cell.is_exact]
     return hands_section(first, deals, groups, {name: hand_names(game, best_first)})
+
+
+def scaled_colour(title: Any) -> Spec:
+    """For a heat map that follows COLOUR_SCALE."""
+    return heat_colour(title, type="$spacing", nice=False)
+
+
+def grid_places(names: pd.Series) -> dict[str, pd.Series]:
+    high, low, suit = names.str[0], names.str[1], names.str[2:]
+    return {"suit": suit, "row": high.where(suit != "o", low), "column": low.where(suit != "o", high)}
+
+
+def grid_axes(columns: Any, rows: Any) -> Spec:
+    """For marks that have a `column` and a `row`, from the domain of each side."""
+    return {
+        axis: {"field": field, "type": "ordinal", "scale": {"domain": domain}, "axis": None}
+        for axis, field, domain in (("x", "column", columns), ("y", "row", rows))
+    }
 
 
 def _for_the_grid(hands: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""What the views of hands share: their sections, and the pieces of a grid of two-card hands."""
+"""What the sections with a grid and with a list of hands share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,38 +11,10 @@ from pipeline.poker.ranges.percentages import combos_ahead, has_order
 from pipeline.poker.rules.game import Game
 from pipeline.poker.tables.hand_classes import hand_classes, has_grid
 from pipeline.report.hands.cells import HandCell
-from pipeline.report.model import Control, Group, Section, Spec
-from pipeline.report.style import heat_colour
+from pipeline.report.model import Group, Section
 from pipeline.support.messages import counted
 
 EXACT_SAMPLE = "exact, over every possible deal"
-GRID_NOTE = "Pairs lie on the diagonal, suited hands above it and offsuit hands below."
-COLOUR_SCALE = Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}, caption="{} colours")
-# Transforms from a row's `value` to its `shade` on that scale. A log scale has no zero, so a zero takes the colour of
-# the least value above it.
-SHADE_OF_VALUE = [
-    {"calculate": "datum.value > 0 ? datum.value : null", "as": "positive"},
-    {"joinaggregate": [{"op": "min", "field": "positive", "as": "least"}]},
-    {"calculate": "spacing == 'log' ? datum.positive || datum.least || 1 : datum.value", "as": "shade"},
-]
-
-
-def scaled_colour(title: Any) -> Spec:
-    """For a heat map that follows COLOUR_SCALE."""
-    return heat_colour(title, type="$spacing", nice=False)
-
-
-def grid_places(names: pd.Series) -> dict[str, pd.Series]:
-    high, low, suit = names.str[0], names.str[1], names.str[2:]
-    return {"suit": suit, "row": high.where(suit != "o", low), "column": low.where(suit != "o", high)}
-
-
-def grid_axes(columns: Any, rows: Any) -> Spec:
-    """For marks that have a `column` and a `row`, from the domain of each side."""
-    return {
-        axis: {"field": field, "type": "ordinal", "scale": {"domain": domain}, "axis": None}
-        for axis, field, domain in (("x", "column", columns), ("y", "row", rows))
-    }
 
 
 def section_name(cell: HandCell) -> str:

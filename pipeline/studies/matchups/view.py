@@ -14,7 +14,8 @@ from pipeline.poker.tables.hand_classes import class_count, hand_classes
 from pipeline.report.formats import cell_title, percent, with_commas
 from pipeline.report.hands import SORTED_HANDS
 from pipeline.report.hands.cells import stored_cells
-from pipeline.report.hands.section import COLOUR_SCALE, EXACT_SAMPLE, GRID_NOTE, grid_axes, hand_names, scaled_colour
+from pipeline.report.hands.grid import COLOUR_SCALE, GRID_NOTE, grid_axes, scaled_colour
+from pipeline.report.hands.section import EXACT_SAMPLE, hand_names
 from pipeline.report.model import (
     Chart,
     Column,

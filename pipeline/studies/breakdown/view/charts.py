@@ -13,7 +13,7 @@ from pipeline.poker.facts.catalog import FACTS, Scope, column_named, name_parts
 from pipeline.poker.rules.cards import RANK_NAMES
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.tables.hand_classes import has_grid
-from pipeline.report.hands.section import COLOUR_SCALE, GRID_NOTE, SHADE_OF_VALUE, grid_axes, grid_places, scaled_colour
+from pipeline.report.hands.grid import COLOUR_SCALE, GRID_NOTE, SHADE_OF_VALUE, grid_axes, grid_places, scaled_colour
 from pipeline.report.model import CELL, Chart, Control, Group, Spec, Varying, cell_controls
 from pipeline.report.style import INK, category, heat_layers, number
 from pipeline.studies.breakdown.view.wording import cell_summary, chance_errors, sample_of, value_text
