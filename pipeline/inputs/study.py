@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
@@ -30,6 +31,7 @@ class Whole(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FileStudy(Study):
+    reads_tables: ClassVar[bool] = True  # and so DataFrames too
     results_table: ClassVar[str] = ""  # that it reads, if it is given an output of dealsim's
     stored_bytes: ClassVar[int]  # for each of its units
     summary_seconds: ClassVar[float]
@@ -39,13 +41,9 @@ class FileStudy(Study):
     pieces: Sequence[Piece] = field(default=(), kw_only=True)  # on a worker: its shard's
     whole: Whole = field(default=Whole(), kw_only=True)
 
-    @classmethod
-    def kinds(cls) -> Kinds:
-        raise NotImplementedError
-
-    def surveyed_kinds(self) -> Kinds:
-        """With any columns that its keys add."""
-        return self.kinds()
+    @abstractmethod
+    def kinds(self) -> Kinds:
+        """What its files may hold."""
 
     @classmethod
     def read_files(cls, settings: Settings) -> tuple[Any, ...]:
@@ -55,7 +53,7 @@ class FileStudy(Study):
             os.fspath(each) if isinstance(each, os.PathLike) else each for each in ([given] if is_one else given)
         )
         for each in files:
-            if not (isinstance(each, str) or (_is_frame(each) and cls.kinds().table)):
+            if not (isinstance(each, str) or (_is_frame(each) and cls.reads_tables)):
                 raise InputError(
                     f"{settings.heading} files holds a {type(each).__name__}. Give a path, or a list of paths."
                 )
@@ -87,7 +85,7 @@ class FileStudy(Study):
     def finder(self, passed_over: PassedOver) -> Finder:
         from pipeline.inputs.files import HIDDEN_IN_HISTORIES, HIDDEN_IN_TABLES, Finder
 
-        return Finder(passed_over, HIDDEN_IN_TABLES if self.kinds().table else HIDDEN_IN_HISTORIES, self.results_table)
+        return Finder(passed_over, HIDDEN_IN_TABLES if self.reads_tables else HIDDEN_IN_HISTORIES, self.results_table)
 
     def _find(self, passed_over: PassedOver, output: str, tables: Sequence[str]) -> list[Any]:
         from pipeline.inputs.files import check_apart, shipped
@@ -111,9 +109,9 @@ class FileStudy(Study):
 
         if self.survey:
             return self
-        passed_over, layout = PassedOver(), self.kinds().table
-        survey = Survey(self._find(passed_over, output, tables), self.surveyed_kinds(), known)
-        if layout:
+        passed_over = PassedOver()
+        survey = Survey(self._find(passed_over, output, tables), self.kinds(), known)
+        if self.reads_tables:
             survey.tell_unread(passed_over)
         passed_over.tell()
         if not survey.shards:

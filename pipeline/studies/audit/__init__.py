@@ -54,8 +54,7 @@ class Audit(FileStudy):
             _DECIMAL_MARKS.get(decimal),
         )
 
-    @classmethod
-    def kinds(cls) -> "Kinds":
+    def kinds(self) -> "Kinds":
         from pipeline.inputs.survey import Kinds
         from pipeline.inputs.tables.offers import HISTORY_OFFERS, OFFER_LOG
 

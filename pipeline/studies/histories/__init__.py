@@ -26,6 +26,7 @@ class Histories(FileStudy):
         "history_offers": OFFERS,
         "history_skipped": SKIPPED,
     }
+    reads_tables: ClassVar[bool] = False
     stored_bytes: ClassVar[int] = 30
     summary_seconds: ClassVar[float] = 3e-6
 
@@ -33,8 +34,7 @@ class Histories(FileStudy):
     def from_settings(cls, settings: Settings) -> Self:
         return cls(cls.read_files(settings))
 
-    @classmethod
-    def kinds(cls) -> "Kinds":
+    def kinds(self) -> "Kinds":
         from pipeline.inputs.survey import Kinds
 
         return Kinds(None, has_hands=True)

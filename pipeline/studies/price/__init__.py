@@ -37,15 +37,10 @@ class Price(FileStudy):
     def from_settings(cls, settings: Settings) -> Self:
         return cls(cls.read_files(settings), settings.game(), read_keep(settings))
 
-    @classmethod
-    def kinds(cls) -> "Kinds":
+    def kinds(self) -> "Kinds":
         from pipeline.inputs.survey import Kinds
-        from pipeline.inputs.tables.spots import SPOT_TABLE
 
-        return Kinds(SPOT_TABLE, has_hands=False)
-
-    def surveyed_kinds(self) -> "Kinds":
-        return self.kinds()._replace(table=layout(self.keep))
+        return Kinds(layout(self.keep), has_hands=False)
 
     def shard_identity(self) -> dict[str, Any]:
         return {"game": self.game, "keep": self.keep}
