@@ -74,7 +74,7 @@ def category(field: str, title: str | None = None, **settings: Any) -> Spec:
 
 
 def _line_pattern(letters: int) -> str:
-    """Up to a space, or else to the middle of a long word."""
+    """A regular expression for one line of wrapped text: up to a space, or else to the middle of a long word."""
     return f"(.{{1,{letters}}})(?: +|$)|(.{{{letters}}})"
 
 
@@ -141,15 +141,15 @@ def heat_layers(colour: Spec, name: str = "") -> list[Spec]:
     return [cells, *texts]
 
 
-def heat_colour(title: Any, number_format: str, **scale: Any) -> Spec:
+def heat_colour(title: Any, **scale: Any) -> Spec:
     legend = {
         "orient": "bottom",
         "type": "gradient",
         "gradientLength": {"expr": "min(width, 320)"},
-        "format": number_format,
+        "format": "~r",
         "tickCount": 5,
         # Left to itself, a log scale labels only the first few steps of each power of ten.
-        "labelExpr": f"format(datum.value, '{number_format}')",
+        "labelExpr": "format(datum.value, '~r')",
         "labelOverlap": "greedy",
         "labelSeparation": 6,
     }

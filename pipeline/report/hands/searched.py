@@ -1,6 +1,5 @@
 """Starting hands of more than two cards: too many for a grid, so a summary and a list to search."""
 
-import math
 from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import product
@@ -55,14 +54,14 @@ RANKS = {
 
 
 def most_listed(cell_sizes: Mapping[tuple[str, str], int]) -> float:
-    """Hands of one cell, from the number that each game and table size has."""
+    """The most hands that the page lists for one cell, from the number that each game and table size has."""
     names = {game: size for (game, _), size in cell_sizes.items() if size <= MOST_NAMES}
     return largest_share(
         cell_sizes.values(), max(LIST_BYTES - _NAME_BYTES * sum(names.values()), LIST_BYTES / 4) / _HAND_BYTES
     )
 
 
-def list_section(game: Game, cells: Iterable[HandCell], most: float = math.inf) -> Section:
+def list_section(game: Game, cells: Iterable[HandCell], most: float) -> Section:
     summaries, lists, deals = [], {}, []
     notes, samples = Varying(["players"], {}), Varying(["players"], {})
     leads = Varying(["players", "suits", "ranks", "search"], {}, otherwise="")
@@ -93,12 +92,12 @@ def list_section(game: Game, cells: Iterable[HandCell], most: float = math.inf) 
 
 
 def _heads(cell: HandCell) -> dict[str, str]:
-    """By column. The hand comes first, as the first column stays in view when a phone scrolls."""
+    """The list's heads by column. The hand is first, as that column stays in view when a phone scrolls."""
     return {"hand": "hand"} | {column.source: column.head for column in hand_columns(cell)}
 
 
 def _list_leads(players: int, hands: pd.DataFrame) -> dict[tuple[Any, ...], str]:
-    """For each choice of suits and ranks, with no search."""
+    """A sentence on the best and worst hands, for each choice of suits and ranks with no search."""
     figures = hands[["hand", "equity", "suits", "ranks"]].assign(error=safe_errors(hands), any="").set_index("hand")
     leads: dict[tuple[Any, ...], str] = {}
     for columns in product(["any", "suits"], ["any", "ranks"]):
@@ -152,7 +151,7 @@ def _with_kinds(hands: pd.DataFrame) -> pd.DataFrame:
 
 
 def _listed(cell: HandCell, most: float) -> pd.DataFrame:
-    """All, or else those nearest to an end of some column, so that every order starts with the right hands."""
+    """All hands, or else those nearest to an end of some column, so that every order starts with the right hands."""
     ranked = with_undealt(cell.hands)
     if len(ranked) > most:
         places = ranked[[column for column in (*_RATES, "dealt") if column in _heads(cell)]].rank(method="first")
@@ -204,7 +203,7 @@ def _kinds(name: str, game: Game, summary: pd.DataFrame, suits: list[str], ranks
                 number("combos", "Combos", format=","),
             ],
         },
-        "layer": heat_layers(heat_colour("Mean equity, %", "~r")),
+        "layer": heat_layers(heat_colour("Mean equity, %")),
     }
     note = "The mean over all hands of each kind. A blank cannot be dealt, or was not."
     note += f" Suits such as 2-2-{game.hole_cards - 4} count a hand's cards of each suit." * (game.hole_cards > 4)

@@ -11,12 +11,10 @@ from pipeline.poker.ranges.percentages import combos_ahead, has_order
 from pipeline.poker.rules.game import Game
 from pipeline.poker.tables.hand_classes import hand_classes, has_grid
 from pipeline.report.hands.cells import HandCell
-from pipeline.report.model import Control, Group, Section
+from pipeline.report.model import Group, Section
 from pipeline.support.messages import counted
 
 EXACT_SAMPLE = "exact, over every possible deal"
-GRID_NOTE = "Pairs lie on the diagonal, suited hands above it and offsuit hands below."
-COLOUR_SCALE = Control("spacing", "Colour scale", {"linear": "Linear", "log": "Log"}, caption="{} colours")
 
 
 def section_name(cell: HandCell) -> str:
@@ -28,7 +26,7 @@ def cell_sample(cell: HandCell) -> str:
 
 
 def hands_section(cell: HandCell, deals: Sequence[int], groups: Sequence[Group], data: dict[str, Any]) -> Section:
-    """From any one of its cells, and the deals of each: `target_se` stops each at its own number."""
+    """A game's section, from any one of its cells and the deals of each: `target_se` stops each at its own number."""
     game, ranges = cell.game.title, f", {cell.ranges}" * bool(cell.ranges)
     sample = cell_sample(cell)
     if len(deals) > 1:

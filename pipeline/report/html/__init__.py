@@ -13,7 +13,7 @@ from pipeline.support.text_files import is_uri, typed_path
 
 
 def write_report(view: View, results: Results, to: str | None, figures: str | None, file: str = REPORT) -> Path:
-    """`file` is its name, unless `to` gives one."""
+    """Write the page, and any figures. `file` is the name of the page, unless `to` gives one."""
     folder = None if figures is None else _local_path(figures, "--figures")
     try:
         path = _report_path(results, to, file)
@@ -22,7 +22,7 @@ def write_report(view: View, results: Results, to: str | None, figures: str | No
     sections: list[Section] = made_for_page(view)
     results.verify()
     output = results.folder.label if file == REPORT else ""  # any other page is for those who lack the output
-    _write(path, render_page(sections, results.manifest, output).encode())
+    _write(path, render_page(sections, results, output).encode())
     if folder:
         count = 0
         for name, content in draw_figures(sections):

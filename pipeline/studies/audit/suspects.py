@@ -22,7 +22,7 @@ from pipeline.inputs.tables.columns import Cards
 from pipeline.job.study import OnWorkers
 from pipeline.runner.piles import in_steps, unpacked
 from pipeline.store.bundles import Rows
-from pipeline.studies.audit.records import Numbered, bare_evidence
+from pipeline.studies.audit.records import Numbered
 from pipeline.studies.audit.scoring import Levels, Scores, score
 
 Meetings = dict[str, pd.DataFrame]  # by suspect, and then by opponent: the offers' `size`, `max` and `last` evidence
@@ -104,7 +104,7 @@ def _holders(packed: list[Rows], hand_ids: pa.Array) -> pd.DataFrame:
 
 
 def _opened(rows: Rows, holders: list[pd.DataFrame]) -> tuple[Numbered, list[_Suspect]]:
-    """An opponent is named by the offer, or else by his own row of that hand."""
+    """The offers, and each suspect in them. An opponent is named by the offer, or else by his own row of that hand."""
     numbered = Numbered(unpacked([rows]))
     offers, rivals = numbered.offers, numbered.offers["rivals"].combine_chunks()
     hands = pc.split_pattern(offers["opponent_hands"].combine_chunks(), " ")
@@ -125,7 +125,7 @@ def _opened(rows: Rows, holders: list[pd.DataFrame]) -> tuple[Numbered, list[_Su
 
 
 def _meet(rows: Rows, holders: list[pd.DataFrame], bar: float) -> tuple[Meetings, set[str]]:
-    """Also, the suspects whom no habit explains."""
+    """Each suspect's meetings, and the suspects whom no habit explains."""
     numbered, suspects = _opened(rows, holders)
     flagged = numbered.offers["account"].filter(pc.greater_equal(numbered.offers["by_habits"], bar))
     return {suspect.name: _meetings(suspect) for suspect in suspects}, set(flagged.unique().to_pylist())
@@ -140,8 +140,7 @@ def _meetings(suspect: _Suspect) -> pd.DataFrame:
 
 
 def _bare(record: Record, is_first: NDArray[np.bool] | None = None) -> Floats:
-    record = record.with_few_numbers()
-    return bare_evidence(record, is_first, record.partners.max(initial=NOBODY) + 1)[0]
+    return record.with_few_numbers().bare_evidence(is_first)[0]
 
 
 def _evidence(

@@ -18,7 +18,7 @@ _CARRIERS = 3  # listed for each group
 
 
 def room_in_words(results: Results, alpha: float, has_flags: bool) -> list[str]:
-    """Nothing if `audit_room` has no row."""
+    """Sentences on the loss and the alarm. There are none if `audit_room` has no row."""
     sentences = []
     for room in results.frame("audit_room").itertuples():
         if pd.notna(room.informed_loss):
@@ -46,8 +46,8 @@ def queue(accounts: pd.DataFrame, name: Column, most: int) -> Listing:
         name,
         wording.CHANCE,
         words("flagged", of_row=wording.verdict),
-        Column("evidence", "peak_log10_evidence", wording.evidence),
-        Column("offers", "offers", with_commas),
+        wording.EVIDENCE,
+        wording.OFFERS,
         wording.gain_column(accounts),
     ]
     rows = rows.sort_values("chance_of_cheating", ascending=False, kind="stable")
@@ -67,18 +67,18 @@ def flagged_groups(results: Results, linked: Callable[[str], str | Link], most: 
     columns = [
         words("group"),
         Column("accounts", "accounts", with_commas),
-        Column("offers", "offers", with_commas),
-        Column("evidence", "peak_log10_evidence", wording.evidence),
-        Column("net gain", "net_gain", money),
+        wording.OFFERS,
+        wording.EVIDENCE,
+        wording.NET_GAIN,
         words("carried by", "carriers"),
     ]
     of_members = [
         words("group"),
         words("account", written=linked),
         Column("part", "share", lambda share: percent(share, 0)),
-        Column("offers", "offers", with_commas),
+        wording.OFFERS,
         Column("cashed", "cash_outs", with_commas),
-        Column("net gain", "net_gain", money),
+        wording.NET_GAIN,
     ]
     return (
         Listing("Flagged groups", groups, columns, wording.GROUP_MEANING, most=most, noun="group"),
@@ -103,7 +103,7 @@ def with_shares(members: pd.DataFrame) -> pd.DataFrame:
 
 
 def _carriers(members: pd.DataFrame) -> str:
-    """The fewest who make up half, if they are few."""
+    """Names the fewest members who make up half of the evidence, but at most _CARRIERS."""
     count = int((members["share"].cumsum() < 0.5).sum()) + 1
     named = [f"{row.account} {row.share:.0%}" for row in members.head(min(count, _CARRIERS)).itertuples()]
     others = int((members["share"] > 0).sum()) - len(named)
