@@ -1,6 +1,6 @@
 # The image for jobs/rayjob.yaml. From the root of the repository:
 #   docker build --file jobs/Dockerfile --tag your-registry/dealsim:your-tag .
-# Any Ray image from 2.49 on will do, with Python 3.11 to 3.14.
+# Any Ray image with Python 3.11 to 3.14 will do: from 2.52 on for that manifest, and otherwise from 2.49.
 ARG RAY_IMAGE=rayproject/ray:2.61.0-py311
 FROM ${RAY_IMAGE}
 

@@ -4,6 +4,7 @@
 #   kubectl create secret generic dealsim-storage \
 #     --from-literal=AWS_ACCESS_KEY_ID=... --from-literal=AWS_SECRET_ACCESS_KEY=...
 # jobs/Dockerfile builds the image, on the Ray that `rayVersion` names.
+# It needs KubeRay 1.5.1 and Ray 2.52, or later ones, for `authOptions`.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -24,7 +25,9 @@ metadata:
   name: dealsim
 spec:
   entrypoint: python -m pipeline run /etc/dealsim/job.toml --address auto
-  backoffLimit: 3 # after a lost head, a new cluster resumes from the checkpoints
+  # After a failure, a new cluster resumes from the checkpoints. KubeRay 1.7 makes none if the reason is
+  # JobStatusCheckTimeoutExceeded, as when the head stays out of reach: then delete this RayJob and apply it again.
+  backoffLimit: 3
   shutdownAfterJobFinishes: true
   rayClusterSpec:
     rayVersion: "2.61.0"

@@ -135,6 +135,7 @@ def test_the_kuberay_manifest_holds_a_valid_job_and_valid_pods():
     config_map, ray_job = yaml.safe_load_all((ROOT / "jobs" / "rayjob.yaml").read_text())
     assert resolve_job(tomllib.loads(config_map["data"]["job.toml"])).output.startswith("s3://")
     spec = ray_job["spec"]["rayClusterSpec"]
+    assert tuple(map(int, spec["rayVersion"].split("."))) >= (2, 52), "authOptions needs it"
     pods = [
         {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "node"}, **group["template"]}
         for group in (spec["headGroupSpec"], *spec["workerGroupSpecs"])
