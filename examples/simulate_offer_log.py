@@ -38,4 +38,4 @@ def simulated_log(hands_played: int = 150, honest_accounts: int = 10, seed: int 
 
 
 if __name__ == "__main__":
-    print(simulated_log().to_csv(index=False), end="")
+    print(simulated_log().to_csv(index=False, lineterminator="\n"), end="")

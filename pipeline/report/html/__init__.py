@@ -1,5 +1,6 @@
 """`dealsim report`: a view as one HTML file, with everything that it needs inside."""
 
+import os
 from pathlib import Path
 
 from pipeline.errors import InputError
@@ -35,7 +36,7 @@ def write_report(view: View, results: Results, to: str | None, figures: str | No
 def _report_path(results: Results, to: str | None, file: str) -> Path:
     """A report replaces only an earlier report, or an HTML file that the user named."""
     path = _local_path(to, "--to") if to else Path(results.folder.root if results.folder.is_local else ".").absolute()
-    is_named = bool(to) and not path.is_dir() and not str(to).endswith("/")
+    is_named = bool(to) and not path.is_dir() and not str(to).endswith(("/", os.sep))
     path = path if is_named else path / file
     if path.suffix.lower() in (".pdf", ".png", ".svg", ".csv"):
         tell(
