@@ -142,7 +142,7 @@ def _keeping_sigterm(stop: threading.Event) -> Iterator[None]:
         ):
             yield
     finally:
-        if stop.is_set():
+        if stop.is_set() and hasattr(signal, "alarm"):
             signal.alarm(0)  # the handler in C++ sets one, to abort the process
         with suppress(ValueError, TypeError):  # not the main thread, or a handler that Python did not set
             install(signal.SIGTERM, handler)

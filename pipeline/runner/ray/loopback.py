@@ -14,8 +14,8 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
+from typing import Any
 from unittest.mock import Mock
 
 import psutil
@@ -30,6 +30,7 @@ _LONGEST_TEMP_PATH = 20  # Ray's sockets go below it, and their paths may have a
 _LOG_BYTES, _LOG_FILES = 10_000_000, 100  # a start writes under 1 MB, in some dozens of files
 _CLUSTER_VARIABLE = "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"
 _CLUSTER_SWITCH = "ray._private.ray_constants.ENABLE_RAY_CLUSTER"  # what Ray made of that variable
+_HOME_VARIABLES = ("HOME", "USERPROFILE")  # on Windows, only the second counts
 _NEW_TOKEN = secrets.token_hex(32)
 
 
@@ -45,7 +46,7 @@ def loopback_settings(home: Path) -> dict[str, str | None]:
         "RAY_ADDRESS": None,
         "RAY_REDIS_ADDRESS": None,
         "RAY_TMPDIR": str(home),
-        "HOME": str(home),
+        **dict.fromkeys(_HOME_VARIABLES, str(home)),
         # Workers inherit the borrowed home, but need the user's packages and compiled kernels.
         "PYTHONUSERBASE": site.getuserbase(),
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"),  # noqa: PTH111
@@ -61,11 +62,12 @@ def free_port() -> int:
 @contextmanager
 def private_home() -> Iterator[Path]:
     """An empty folder for Ray's sockets, logs and uploads."""
-    mend = f"Free some space there, or set TMPDIR to another folder, with at most {_LONGEST_TEMP_PATH} characters."
-    parent = "/tmp"
+    parent, mend = "/tmp", "Free some space there, or set TMPDIR to another folder"
+    any_length = sys.platform == "win32"  # where Ray's sockets are ports
+    mend += "." if any_length else f", with at most {_LONGEST_TEMP_PATH} characters."
     with ExitStack() as stack:
         try:
-            if len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH:
+            if any_length or len(tempfile.gettempdir()) <= _LONGEST_TEMP_PATH:
                 parent = tempfile.gettempdir()
             home = Path(stack.enter_context(tempfile.TemporaryDirectory("", "ds", parent, ignore_cleanup_errors=True)))
             # Ray would wait half a minute for files that it could not write. Free space alone misses a quota.
@@ -84,7 +86,7 @@ def private_home() -> Iterator[Path]:
 def private_ray(workers: int | None) -> Iterator[None]:
     with private_home() as home:
         settings = loopback_settings(home)
-        with environment({name: value for name, value in settings.items() if name != "HOME"}):
+        with environment({name: value for name, value in settings.items() if name not in _HOME_VARIABLES}):
             import_ray()
             token = _process_token()
             # Some versions keep the mode that they were imported with, and could not join a head in another.
@@ -130,11 +132,8 @@ def _start(workers: int | None) -> None:
 @contextmanager
 def _bare_head() -> Iterator[None]:
     """Start only what tasks need. Ray has no settings for these, and they halve the time that it takes."""
-    # `timeout` signals a whole process group, and Ray would wait long for the processes that it lost so.
-    # Elsewhere than on Linux, that group is how Ray ends them if this process is killed.
-    popen = partial(subprocess.Popen, process_group=0 if sys.platform == "linux" else None)
     with (
-        patch_if_present("ray._private.services.ConsolePopen", popen),
+        patch_if_present("ray._private.services.ConsolePopen", _spawn),
         # Even with no dashboard, its process would start, to collect usage statistics.
         patch_if_present("ray._private.node.Node.start_api_server", Mock()),
         patch_if_present("ray._private.node.Node.start_monitor", Mock()),  # the autoscaler
@@ -147,6 +146,18 @@ def _bare_head() -> Iterator[None]:
         patch_if_present(_CLUSTER_SWITCH, False),
     ):
         yield
+
+
+def _spawn(command: list[str], creationflags: int = 0, **options: Any) -> subprocess.Popen[bytes]:
+    """One of Ray's processes, in a group of its own.
+
+    Ctrl-C and `timeout` signal a whole group, and Ray would wait long for the processes that it lost so.
+    """
+    if sys.platform == "win32":  # Ray's own class ends them by Ctrl-Break, which fails where there is no console
+        creationflags |= subprocess.CREATE_NEW_PROCESS_GROUP
+    elif sys.platform == "linux":  # on a Mac, the shared group is how Ray ends them if this process is killed
+        options["process_group"] = 0
+    return subprocess.Popen(command, creationflags=creationflags, **options)
 
 
 def _process_token() -> str:
@@ -173,7 +184,7 @@ def _processes(home: Path) -> list[psutil.Process]:
     """The children of this process that were given that home, and all below them."""
     found = []
     for child in psutil.Process().children():
-        with suppress(psutil.Error):
-            if any(f"{home}/" in argument for argument in child.cmdline()):
+        with suppress(psutil.Error, OSError):  # psutil passes some of Windows' errors on as they are
+            if any(f"{home}{os.sep}" in argument for argument in child.cmdline()):
                 found += [child, *child.children(recursive=True)]
     return found
