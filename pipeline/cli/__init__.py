@@ -50,7 +50,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     try:
         with one_thread, stop_requests(deferred=False), checked_stdout():
-            sys.exit(app(prog_name="dealsim", standalone_mode=False) or 0)
+            # On Windows, Typer would replace a range such as **** by the names of the files here.
+            sys.exit(app(prog_name="dealsim", standalone_mode=False, windows_expand_args=False) or 0)
     except KeyboardInterrupt:
         sys.exit(130)
     except typer.TyperException as error:  # a usage error, which may quote a URI with credentials in it

@@ -1,5 +1,6 @@
 """Standard output, which may be full, closed, or unable to encode a name."""
 
+import errno
 import io
 import os
 import sys
@@ -33,8 +34,9 @@ class _Checked(io.BufferedIOBase):
             self._stream.flush()
         except OSError as error:
             silence(self._stream)
-            if isinstance(error, BrokenPipeError):  # the reader has had enough, as `head` has: Typer ends quietly
-                raise
+            # The reader has had enough, as `head` has: Typer ends quietly. Windows calls that an invalid argument.
+            if error.errno in (errno.EPIPE, errno.EINVAL):
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from None
             raise OutputError(f"cannot print: {error.strerror}. Make room, or send the output elsewhere.") from None
         return memoryview(data).nbytes
 

@@ -11,7 +11,7 @@ import weakref
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from fnmatch import fnmatchcase
+from fnmatch import fnmatch, fnmatchcase
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
@@ -24,11 +24,12 @@ from pipeline.store.folder import WORK, Folder
 from pipeline.store.journal import owned_files, read_journal
 from pipeline.store.manifest import MANIFEST, REPORT, damage, read_manifest
 from pipeline.support.messages import redact, tell
-from pipeline.support.text_files import is_uri, typed_path
+from pipeline.support.text_files import backslash_mend, is_uri, typed_path
 
 SHIPPED = "DEALSIM_SHIPPED"  # in a submitted job's environment: the folder with copies of its local files
 SHIPPED_LIST = "files.json"
-HIDDEN_IN_TABLES, HIDDEN_IN_HISTORIES = (".", "_"), (".", "__MACOSX")  # what such names start with
+# What such names start with. Excel keeps a file ~$NAME beside a workbook that is open.
+HIDDEN_IN_TABLES, HIDDEN_IN_HISTORIES = (".", "_", "~$"), (".", "__MACOSX")
 
 _LISTED_NAMES = 100  # for each reason
 _WILDCARD = re.compile(r"[*?\[]")
@@ -38,7 +39,7 @@ VERSIONED = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata
 
 
 class File(NamedTuple):
-    label: str  # its path as the user would write it, without credentials
+    label: str  # its path as the user would write it, with forward slashes and without credentials
     open: Callable[[], IO[bytes]]  # for reading, with seeking
     stamp: list[int | str] | None = None  # changes whenever its content does. None if that cannot be told
     within: str = ""  # its path below the folder that was given; "" if it was given itself
@@ -67,7 +68,7 @@ class _LocalPlace(NamedTuple):
 
     @property
     def label(self) -> str:
-        return str(self.path).encode(errors="replace").decode()
+        return self.path.as_posix().encode(errors="replace").decode()
 
     @property
     def name(self) -> str:
@@ -75,10 +76,13 @@ class _LocalPlace(NamedTuple):
 
     @property
     def identity(self) -> str:
-        return os.path.realpath(self.path)
+        return os.path.realpath(self.path).replace(os.sep, "/")
 
     def exists(self) -> bool:
         return os.path.exists(self.path)  # noqa: PTH110 (Path.exists raises on a bad name)
+
+    def matches(self, pattern: str) -> bool:
+        return fnmatch(self.name, pattern)  # on Windows, in any case
 
     def parent(self) -> "_LocalPlace":
         return _LocalPlace(self.path.parent if self.name not in ("", "..") else Path(self.identity).parent)
@@ -119,6 +123,9 @@ class _RemotePlace(NamedTuple):
 
     def exists(self) -> bool:
         return bool(self.info.type != fs.FileType.NotFound)
+
+    def matches(self, pattern: str) -> bool:
+        return fnmatchcase(self.name, pattern)
 
     def parent(self) -> "_RemotePlace":
         return self._replace(
@@ -258,13 +265,14 @@ def _matches(location: str, hiding: tuple[str, ...]) -> list[tuple[_Place, str]]
     wildcard = _WILDCARD.search(path)
     if (not wildcard or not is_uri(location)) and (place := _place(location)).exists():
         return [(place, "")]
+    mend = f"Check the path.{backslash_mend(location)}"
     if not wildcard:
-        raise InputError(f"the input {redact(location)!r} does not exist. Check the path.")
+        raise InputError(f"the input {redact(location)!r} does not exist. {mend}")
     fixed = path[: path.rfind("/", 0, wildcard.start()) + 1]
     above = _place((fixed or ".") + location[len(path) :])
     if found := list(_below([*(above.children() or ())], path[len(fixed) :].strip("/").split("/"), hiding)):
         return found
-    raise InputError(f"the input {redact(location)!r} does not exist, and matches no file. Check the path.")
+    raise InputError(f"the input {redact(location)!r} does not exist, and matches no file. {mend}")
 
 
 def _below(places: Sequence[_Place], pattern: list[str], hiding: tuple[str, ...]) -> Iterator[tuple[_Place, str]]:
@@ -273,9 +281,7 @@ def _below(places: Sequence[_Place], pattern: list[str], hiding: tuple[str, ...]
     for place in _in_order(places):
         if place.name.startswith(hiding) and not first.startswith(hiding):
             continue
-        deeper = [rest] * (first != "**" and fnmatchcase(place.name, first)) + [pattern] * (
-            first == "**" and bool(rest)
-        )
+        deeper = [rest] * (first != "**" and place.matches(first)) + [pattern] * (first == "**" and bool(rest))
         if first == "**":
             yield from _below([place], rest or ["*"], hiding)
         for left in deeper:
@@ -288,7 +294,7 @@ def _below(places: Sequence[_Place], pattern: list[str], hiding: tuple[str, ...]
 
 def _path_of(location: str) -> str:
     """In a URI, a question mark begins the options."""
-    return location.partition("?")[0] if is_uri(location) else location
+    return location.partition("?")[0] if is_uri(location) else location.replace(os.sep, "/")
 
 
 def _place(location: str) -> _Place:

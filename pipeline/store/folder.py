@@ -4,11 +4,12 @@ import copy
 import errno
 import os
 import re
+import sys
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from posixpath import dirname
 from typing import TypeVar
 
@@ -18,17 +19,21 @@ from pyarrow import fs
 from pipeline.errors import InputError
 from pipeline.store.patience import OutageError, Patience, StorageError
 from pipeline.support.messages import printable, redact, remember_secrets
-from pipeline.support.text_files import is_uri, is_utf8, typed_path
+from pipeline.support.text_files import backslash_mend, is_uri, is_utf8, typed_path
 
 WORK = "_work"  # everything that belongs to an unfinished run
 PARTIAL = f"{WORK}/partial"  # files that are still being written
 RANDOM_NAME = "[0-9a-f]{32}"  # only files named so are dealsim's to remove from `_work`
 
 _LONGEST_NAME = 10_000  # with room for a URI's tokens
+_LONGEST_WINDOWS_PATH = 247  # of a folder, by default. A longer one is said not to exist
 _REMOTE_MEND = "Check the address, the bucket, and that this machine's credentials may use it."
 _LOCAL_MEND = "Check the folder's permissions and the free space on its disk."
 # How a network disk fails while its server is away.
 _PASSING_LOCAL_ERRORS = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.EAGAIN, errno.ENOTCONN, errno.EHOSTDOWN}
+# Windows' own numbers for a file that cannot be replaced or deleted while a viewer or a virus scanner has it open.
+_IN_USE_ERRORS = {5, 32, 33}
+_IN_USE_MEND = "Close any program that has its files open, and check the folder's permissions."
 
 T = TypeVar("T")
 
@@ -45,6 +50,15 @@ def check_output_name(location: str) -> None:
         raise InputError(
             f"the output {printable(redact(location))} has bytes in its path that are not UTF-8, and Parquet's "
             "readers cannot open such a path. Rename it, or give another."
+        )
+
+
+def _check_windows_name(path: str) -> None:
+    names = path.removeprefix(PureWindowsPath(path).drive)
+    if found := re.search(r'[<>:"|?*\x00-\x1f]', names):
+        raise InputError(
+            f"the output {printable(path)} has {found[0]!r} in its path, which Windows does not allow."
+            + (backslash_mend(path) or " Leave it out.")
         )
 
 
@@ -68,8 +82,10 @@ class Folder:
             self.root = self.root.rstrip("/")
         else:
             self.files = fs.LocalFileSystem()
-            self.root = str(typed_path(location).absolute())
+            self.root = typed_path(location).absolute().as_posix()
             check_output_name(self.root)
+            if sys.platform == "win32":
+                _check_windows_name(self.root)
         self.is_local = isinstance(self.files, fs.LocalFileSystem)
         self._is_hdfs = self.files.type_name == "hdfs"
         # On an object store there are no folders to make, and an object appears only when it is whole.
@@ -151,6 +167,10 @@ class Folder:
         mend = _LOCAL_MEND if self.is_local else _REMOTE_MEND
         # Even a remote store's refusal may pass, when credentials are renewed.
         may_pass = number in _PASSING_LOCAL_ERRORS if self.is_local else isinstance(error, OSError)
+        if getattr(error, "winerror", None) in _IN_USE_ERRORS:
+            mend, may_pass = _IN_USE_MEND, True
+        elif sys.platform == "win32" and number == errno.ENOENT and len(self._path(name)) > _LONGEST_WINDOWS_PATH:
+            mend = "The path may be too long for Windows. Use a shorter one, or switch long paths on."
         return (OutageError if may_pass else StorageError)(f"cannot {action} {what}{self.label}: {cause}. {mend}")
 
     def _entries(self, below: str) -> Sequence[fs.FileInfo]:

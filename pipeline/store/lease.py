@@ -139,8 +139,8 @@ def _process_table() -> str:
     try:
         table = f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()} {Path('/proc/self/ns/pid').readlink()}"
     except OSError:  # not Linux
-        table = str(psutil.boot_time())
-    return f"{table} {os.getuid()}"  # /proc may hide other users' processes
+        table = str(round(psutil.boot_time(), -2))  # Windows gives each process a slightly different one
+    return f"{table} {psutil.Process().username()}"  # /proc may hide other users' processes
 
 
 def _is_running(pid: int, started: float) -> bool | None:

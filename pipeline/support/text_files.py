@@ -32,13 +32,19 @@ def typed_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
+def backslash_mend(path: str) -> str:
+    """A sentence for a path such as "logs\\new", of which TOML or Python has made a line break. Otherwise ""."""
+    has_code = re.search(r"[\a\b\t\n\v\f\r]", path)
+    return " Write / for each backslash, which in quotes starts a code such as \\n." if has_code else ""
+
+
 @contextmanager
 def opened(path: Path, what: str) -> Iterator[io.BufferedReader]:
     try:
         with path.open("rb") as file:
             yield file
     except FileNotFoundError:
-        raise InputError(f"the {what} {path} does not exist. Check the path.") from None
+        raise InputError(f"the {what} {path} does not exist. Check the path.{backslash_mend(str(path))}") from None
     except OSError as error:
         raise InputError(f"cannot read the {what} {path}: {error.strerror}. Give a readable file.") from None
 

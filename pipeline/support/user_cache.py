@@ -28,6 +28,8 @@ def _cache_roots() -> Iterator[Path]:
         pass
     else:
         yield home / ".cache" / "dealsim"
+    if not hasattr(os, "getuid"):  # Windows, where a folder's owner is not told so easily
+        return
     try:
         spare = Path(tempfile.gettempdir(), f"dealsim-cache-{os.getuid()}")
         spare.mkdir(mode=0o700, exist_ok=True)
