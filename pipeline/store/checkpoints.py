@@ -165,13 +165,22 @@ class Checkpoints:
             yield bundle
 
     def _write(self, name: str, bundle: Bundle) -> None:
-        content = bundle.to_bytes()
-        self._folder.write(name, _checksum(name, content) + content)
+        self._folder.write(name, sealed(name, bundle))
 
     def _read(self, name: str) -> Bundle | None:
-        data = self._folder.read(name) or b""
-        content = data[_CHECKSUM_BYTES:]
-        return Bundle.from_bytes(content) if data[:_CHECKSUM_BYTES] == _checksum(name, content) else None
+        return unsealed(name, self._folder.read(name) or b"")
+
+
+def sealed(name: str, bundle: Bundle) -> bytes:
+    """A file's bytes, which can be read only under the same name."""
+    content = bundle.to_bytes()
+    return _checksum(name, content) + content
+
+
+def unsealed(name: str, data: bytes) -> Bundle | None:
+    """None if the file is damaged, or was sealed under another name."""
+    content = data[_CHECKSUM_BYTES:]
+    return Bundle.from_bytes(content) if data[:_CHECKSUM_BYTES] == _checksum(name, content) else None
 
 
 def _checksum(name: str, content: bytes) -> bytes:

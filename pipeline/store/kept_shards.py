@@ -3,17 +3,14 @@
 So a run finds again all that it has in common with an earlier one, whichever files came, went or changed.
 """
 
-import hashlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 from pipeline.errors import DealsimError
 from pipeline.store.bundles import Bundle, joined
-from pipeline.store.checkpoints import CHECKPOINTS, SUMS, Merged
+from pipeline.store.checkpoints import CHECKPOINTS, SUMS, Merged, sealed, unsealed
 from pipeline.store.folder import Folder
 from pipeline.store.spool import Spool
-
-_CHECKSUM_BYTES = 32
 
 
 class KeptShards:
@@ -35,8 +32,8 @@ class KeptShards:
         return joined(range(trial, trial + 1) for trial, key in enumerate(self._keys) if key not in self._files)
 
     def save(self, bundle: Bundle, replacing: str | None = None) -> str:
-        key, content = self._keys[bundle.spans[0].start], bundle.to_bytes()
-        self._folder.write(name := self._checkpoint_name(key), self._checksum(key, content) + content)
+        key = self._keys[bundle.spans[0].start]
+        self._folder.write(name := self._checkpoint_name(key), sealed(f"{self._place}/{key}", bundle))
         self._files[key] = name
         self._cpu_seconds += bundle.cpu_seconds
         return name
@@ -75,11 +72,4 @@ class KeptShards:
         return f"{SUMS}/{self._place}/{key}-0.sums"
 
     def _read(self, key: str, name: str) -> Bundle | None:
-        data = self._folder.read(name) or b""
-        content = data[_CHECKSUM_BYTES:]
-        return Bundle.from_bytes(content) if data[:_CHECKSUM_BYTES] == self._checksum(key, content) else None
-
-    def _checksum(self, key: str, content: bytes) -> bytes:
-        digest = hashlib.sha256(f"{self._place}/{key}".encode())
-        digest.update(content)
-        return digest.digest()
+        return unsealed(f"{self._place}/{key}", self._folder.read(name) or b"")

@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.errors import InputError
@@ -38,20 +37,14 @@ def backslash_mend(path: str) -> str:
     return " Write / for each backslash, which in quotes starts a code such as \\n." if has_code else ""
 
 
-@contextmanager
-def opened(path: Path, what: str) -> Iterator[io.BufferedReader]:
+def read_bytes(path: Path, what: str, most_bytes: int, mend_if_large: str) -> bytes:
     try:
         with path.open("rb") as file:
-            yield file
+            data = file.read(most_bytes + 1)
     except FileNotFoundError:
         raise InputError(f"the {what} {path} does not exist. Check the path.{backslash_mend(str(path))}") from None
     except OSError as error:
         raise InputError(f"cannot read the {what} {path}: {error.strerror}. Give a readable file.") from None
-
-
-def read_bytes(path: Path, what: str, most_bytes: int, mend_if_large: str) -> bytes:
-    with opened(path, what) as file:
-        data = file.read(most_bytes + 1)
     if len(data) > most_bytes:
         raise InputError(f"the {what} {path} is too large: the limit is {rough_size(most_bytes)}. {mend_if_large}")
     return data
