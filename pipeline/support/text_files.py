@@ -44,7 +44,8 @@ def read_bytes(path: Path, what: str, most_bytes: int, mend_if_large: str) -> by
     except FileNotFoundError:
         raise InputError(f"the {what} {path} does not exist. Check the path.{backslash_mend(str(path))}") from None
     except OSError as error:
-        raise InputError(f"cannot read the {what} {path}: {error.strerror}. Give a readable file.") from None
+        mend = backslash_mend(str(path)) or " Give a readable file."
+        raise InputError(f"cannot read the {what} {path}: {error.strerror}.{mend}") from None
     if len(data) > most_bytes:
         raise InputError(f"the {what} {path} is too large: the limit is {rough_size(most_bytes)}. {mend_if_large}")
     return data
