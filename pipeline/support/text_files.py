@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from pipeline.errors import InputError
@@ -32,20 +31,21 @@ def typed_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
-@contextmanager
-def opened(path: Path, what: str) -> Iterator[io.BufferedReader]:
-    try:
-        with path.open("rb") as file:
-            yield file
-    except FileNotFoundError:
-        raise InputError(f"the {what} {path} does not exist. Check the path.") from None
-    except OSError as error:
-        raise InputError(f"cannot read the {what} {path}: {error.strerror}. Give a readable file.") from None
+def backslash_mend(path: str) -> str:
+    """A sentence for a path such as "logs\\new", of which TOML or Python has made a line break. Otherwise ""."""
+    has_code = re.search(r"[\a\b\t\n\v\f\r]", path)
+    return " Write / for each backslash, which in quotes starts a code such as \\n." if has_code else ""
 
 
 def read_bytes(path: Path, what: str, most_bytes: int, mend_if_large: str) -> bytes:
-    with opened(path, what) as file:
-        data = file.read(most_bytes + 1)
+    try:
+        with path.open("rb") as file:
+            data = file.read(most_bytes + 1)
+    except FileNotFoundError:
+        raise InputError(f"the {what} {path} does not exist. Check the path.{backslash_mend(str(path))}") from None
+    except OSError as error:
+        mend = backslash_mend(str(path)) or " Give a readable file."
+        raise InputError(f"cannot read the {what} {path}: {error.strerror}.{mend}") from None
     if len(data) > most_bytes:
         raise InputError(f"the {what} {path} is too large: the limit is {rough_size(most_bytes)}. {mend_if_large}")
     return data
