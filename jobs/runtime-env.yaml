@@ -11,7 +11,7 @@ pip:
   - rich>=13.8
   - rtoml>=0.14
   - scipy>=1.13
-  - typer>=0.27.3
+  - typer>=0.27.3,<0.29
   - tzdata>=2022.7
   - xml2arrow>=0.19,<0.20
 # Ray shows these values on its dashboard, so give credentials to the nodes instead.

@@ -45,8 +45,9 @@ def _options(
 def main() -> None:
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # closed, as by `2>&-`  # noqa: SIM115
     warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
-    # A quarter of a single spot's time would go on starting BLAS threads, and on collecting garbage at exit.
+    # A quarter of a single spot's time would go on starting BLAS threads, and on collecting garbage.
     one_thread = environment({"OPENBLAS_NUM_THREADS": "1"})
+    gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     try:
         with one_thread, stop_requests(deferred=False), checked_stdout():

@@ -44,16 +44,16 @@ def inlined(function: Function) -> Function:
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
-def by_type(kernels: Mapping[type, Callable[[Any, Any], Any]]) -> Callable[[Any, Any], Any]:
-    """One name for several kernels of two arguments. The first one's NamedTuple picks, when the caller is compiled."""
+def by_type(helpers: Mapping[type, Callable[..., Any]]) -> Callable[..., Any]:
+    """One name for several `inlined` helpers. The first argument's NamedTuple picks, when the caller is compiled."""
 
-    def call(chooser: Any, argument: Any) -> Any:
-        return kernels[type(chooser)](chooser, argument)
+    def call(*_arguments: Any) -> Any:
+        raise TypeError("this works only inside a kernel")
 
-    @overload(call, jit_options=_OPTIONS, strict=False)
-    def _pick(chooser: Any, argument: Any) -> Any:
-        chosen = kernels[chooser.instance_class]
-        return lambda chooser, argument: chosen(chooser, argument)
+    @overload(call, jit_options=_OPTIONS | {"forceinline": True}, strict=False)
+    def _pick(*arguments: Any) -> Any:
+        chosen = helpers[arguments[0].instance_class]
+        return lambda *arguments: chosen(*arguments)
 
     return call
 

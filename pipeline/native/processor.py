@@ -49,7 +49,7 @@ def plus_one_if(mask: Vector, counts: Vector) -> Vector:
 
 @inlined
 def copy_lanes(source: NDArray[np.uint8], first: int, lanes: int, target: NDArray[np.uint8], start: int) -> None:
-    """In each row, pack those of BYTE_LANES columns whose bit is set. Up to BYTE_LANES of the target are overwritten."""
+    """In each row, pack those of BYTE_LANES columns whose bit is set. It may overwrite BYTE_LANES of the target."""
     if _CAN_COMPRESS:
         for row in range(len(source)):
             store(target, (row, start), _compressed(load(source, (row, first), BYTE_LANES), lanes))

@@ -10,13 +10,14 @@ from typing import TypeVar
 from pipeline.support.source import result_digest
 from pipeline.support.user_cache import writable_cache
 
-Subject, Table = TypeVar("Subject", bound=Hashable), TypeVar("Table")
+Subject = TypeVar("Subject", bound=Hashable)
+Table = TypeVar("Table")
 
 _CHECK_BYTES = 4
 
 
 def kept(build: Callable[[Subject], Table]) -> Callable[[Subject], Table]:
-    """Like `functools.cache`, but it lasts until the code behind `build` changes. The argument is known by its `repr`."""
+    """Like `functools.cache`, but it lasts until the code behind `build` changes. A subject goes by its `repr`."""
 
     @wraps(build)
     def table(subject: Subject) -> Table:

@@ -11,6 +11,7 @@ from pipeline.runner.plan import plan_job
 from tests.benchmarks.timing import LONG_ROUNDS, in_turns, running_ray, seconds_each, spread
 from tests.helpers import dealsim, write_job
 
+SPOTS = ["QsQc AhKh --dead Ad6h", "AhKh2c3d QsQc7d8d --dead Ad", "15% 28%"]
 SCALING_DEALS = 8_000_000_000  # twenty whole shards; the main job has 94
 
 
@@ -23,10 +24,22 @@ def print_wall_time(label, *arguments):
     print(f"{label}: {spread(seconds, ' s')}")
 
 
+def print_spots():
+    def command(*arguments):
+        assert dealsim(*arguments).returncode == 0
+
+    for spot in SPOTS:
+        sides = [partial(command, "--help"), partial(command, "equity", *spot.split())]
+        sides[1]()
+        least, ours = in_turns(*(partial(seconds_each, side, time.perf_counter) for side in sides))
+        print(
+            f"dealsim equity {spot}: {spread(ours, ' s')}, {spread(ours / least, 'x')} --help's {spread(least, ' s')}"
+        )
+
+
 def print_start_up(folder):
     job = write_job(folder, "[starting_hands]\nplayers = 2\ndeals = 1000")
-    print_wall_time("dealsim --help", "--help")
-    print_wall_time("dealsim equity, Omaha before the flop", "equity", "AhKh2c3d", "QsQc7d8d", "--dead", "Ad")
+    print_spots()
     print_wall_time("a tiny job, in all", "run", job, "--output", folder / "tiny", "--overwrite")
 
 

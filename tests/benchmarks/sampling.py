@@ -31,13 +31,17 @@ def poker_equity_seconds(game, players, clock=time.perf_counter):
     return seconds_each(sample, clock) / PEER_DEALS
 
 
-def ompeval_seconds(texts, clock=time.perf_counter):
-    """Through its C entry point, because `pokerfast.equity` does not say how many deals it sampled."""
-    players, deals, library = len(texts), ctypes.c_uint64(), ompeval._load()
+def ompeval_sample(texts, seconds):
+    """The equities and the deals. Through its C entry point, because `pokerfast.equity` does not tell the deals."""
+    players, deals = len(texts), ctypes.c_uint64()
     ranges, equities = (ctypes.c_char_p * players)(*map(str.encode, texts)), (ctypes.c_double * players)()
-    started = clock()
-    library.pf_equity(ranges, players, b"", b"", 0, 0.0, 1, TURN_SECONDS, equities, ctypes.byref(deals))
-    return (clock() - started) / deals.value
+    ompeval._load().pf_equity(ranges, players, b"", b"", 0, 0.0, 1, seconds, equities, ctypes.byref(deals))
+    return list(equities), deals.value
+
+
+def ompeval_seconds(texts, clock=time.perf_counter):
+    started, (_, deals) = clock(), ompeval_sample(texts, TURN_SECONDS)
+    return (clock() - started) / deals
 
 
 def print_pace(run, game, players):

@@ -9,11 +9,11 @@ from pipeline.cashout.edges import largest_edges
 from pipeline.poker.equity.deck_weights import empty_weights, weigh
 from pipeline.poker.equity.profiles import empty_profiles, fill_profile
 from pipeline.poker.rules.catalog import GAMES, HOLDEM, OMAHA
-from pipeline.poker.sampling.counter import count_seats, empty_counter
+from pipeline.poker.sampling.counter import empty_counter
 from pipeline.poker.sampling.dealing import BLOCK, deal_block, deal_tables, draw_places
 from pipeline.poker.sampling.random_bits import random_state
 from pipeline.poker.sampling.raters import classify, rate_block, rater_for
-from pipeline.poker.sampling.showdowns import settle_block
+from pipeline.poker.sampling.showdowns import _count
 from pipeline.poker.tables.board_classes import ALL_COLUMNS, class_tables
 from tests.benchmarks.timing import best_cpu_seconds, print_row
 
@@ -24,6 +24,9 @@ SEED = np.random.SeedSequence(1)
 
 @numba.njit(_nrt=False)
 def sample_up_to(stage, state, deck_size, rater, block, counter):
+    """Counting is done between the ratings, so only the whole kernel can time it."""
+    if stage == 3:
+        return _count(state, BLOCKS * BLOCK, deck_size, rater, block, counter)
     for _ in range(BLOCKS):
         if stage == 0:
             draw_places(state, block.cards, deck_size)
@@ -31,10 +34,7 @@ def sample_up_to(stage, state, deck_size, rater, block, counter):
             deal_block(state, block.cards, deck_size)
         if stage >= 2:
             rate_block(rater, block)
-            classify(rater, (block.cards, block.classes))
-        if stage == 3:
-            settle_block(block, block.every_seat)
-            count_seats(block, len(block.classes), BLOCK, counter)
+            classify(rater, block, len(block.classes))
 
 
 @numba.njit(_nrt=False)

@@ -5,14 +5,15 @@ import pytest
 import pipeline
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.rules.outcomes import pot_shares
-from pipeline.poker.sampling.counter import count_seats, empty_counter
+from pipeline.poker.sampling.counter import empty_counter
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.raters import classify, rate_block, rater_for
+from pipeline.poker.sampling.raters import rate_block, rater_for
 from pipeline.poker.sampling.showdowns import settle_block
 from pipeline.poker.tables.hand_classes import class_count, classes_of
 from pipeline.studies.starting_hands.counts import Counts
 from tests import naive
 from tests.helpers import PEER_GAMES, reference, rms
+from tests.poker.sampling.test_counter import count_seats
 
 RATES = [("win_rate", "win_se"), ("tie_rate", "tie_se"), ("equity", "equity_se")]
 
@@ -49,7 +50,7 @@ def test_the_error_is_that_of_a_ratio_over_deals(name):
     (rater, block), counter = rater_for(game, players), empty_counter(game, players)
     block.cards[:] = np.hstack([boards, holes]).T
     rate_block(rater, block)
-    classify(rater, (block.cards, block.classes))
+    block.classes[:] = classes_of(game, holes.reshape(BLOCK, players, -1).astype(np.uint8)).T
     settle_block(block, block.every_seat)
     count_seats(block, players, BLOCK, counter)
     assert sum(len(key) == 2 for key in counter.counts()) > 2

@@ -34,7 +34,7 @@ def count_spot(
     counts = np.zeros((len(gone), len(hands), outcome_count(game, len(hands))), np.int64)
     for classes in _board_classes(game, hands.astype(np.intp), board.astype(np.intp), live):
         for deck, of_deck in enumerate(counts):
-            weights = np.outer(classes.set_weights[deck], classes.rest_weights[deck]).ravel()
+            weights = np.outer(classes.set_weights[deck], classes.rest_weights[deck].astype(np.float64)).ravel()
             for of_seat, outcomes in zip(of_deck, classes.outcomes, strict=True):
                 of_seat += np.bincount(outcomes.ravel(), weights, len(of_seat)).astype(np.int64)
     return counts
@@ -51,7 +51,9 @@ def _board_classes(
     ranks_out = multiset_index(board >> 2)
 
     def outcomes(boards: NDArray[np.intp], flushes: NDArray[np.int16] | int = 0) -> NDArray[np.uint8]:
-        return outcomes_of(np.maximum(highs[:, boards], flushes), None if lows is None else lows[:, boards])
+        return outcomes_of(
+            np.maximum(highs.take(boards, axis=1), flushes), None if lows is None else lows.take(boards, axis=1)
+        )
 
     rests = multisets(to_come)
     boards = joined(ranks_out, len(board), rests)[None]

@@ -11,8 +11,6 @@ from numpy.typing import NDArray
 
 from pipeline.errors import InputError
 from pipeline.poker.ranges.combos import all_combos, combo_count, combos_at
-from pipeline.poker.ranges.notation import read_range
-from pipeline.poker.ranges.parts import cards_written, is_every_hand
 from pipeline.poker.ranges.tokens import tidied, tokens_of
 from pipeline.poker.rules.card_sets import card_set
 from pipeline.poker.rules.cards import card_text
@@ -36,6 +34,10 @@ class Range:
 
     @classmethod
     def from_text(cls, game: Game, text: str) -> Self:
+        # Here, as a spot of known hands starts sooner without them.
+        from pipeline.poker.ranges.notation import read_range
+        from pipeline.poker.ranges.parts import is_every_hand
+
         text = tidied(text)
         if is_every_hand(game, text):
             return cls(game, text, None, "any hand")
@@ -92,6 +94,8 @@ def hole_cards_in(text: str) -> int:
     outline = f",{text}".encode(errors="replace").translate(_KINDS_OF_BYTES).decode()
     if not (",AAAA" in outline or "[" in text or "(" in text or "$" in text):
         return 2  # no part has room for four cards
+    from pipeline.poker.ranges.parts import cards_written
+
     parts: dict[str, None] = {}
     for token in tokens_of(text, has_class_names="(" in text):
         if token.kind == "run":

@@ -1,6 +1,6 @@
-"""The hand class of every seat in a block."""
+"""The hand class of the first seats in a block."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,12 +19,11 @@ from pipeline.native.lanes import (
 )
 from pipeline.native.processor import TABLE_SIZE, joined_halves, look_up
 from pipeline.poker.rules.game import BOARD
+from pipeline.poker.sampling.block import Block
 from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.tables.compiled import grid_class
 from pipeline.poker.tables.hand_classes import STEP_BITS, ClassFinder, class_finder
 from pipeline.poker.tables.multisets import place_value
-
-Seats = tuple[NDArray[np.uint8], NDArray[Any]]  # a block's cards, and the first rows of its classes, to be filled
 
 
 class Classifier(NamedTuple):
@@ -45,28 +44,27 @@ def classifier(hole_cards: int) -> Classifier:
 
 
 @inlined
-def find_grid_classes(side: int, seats: Seats) -> None:
-    cards, classes = seats
-    for seat in range(len(classes)):
+def find_grid_classes(side: int, block: Block, seats: int) -> None:
+    for seat in range(seats):
         for first in range(0, BLOCK, BYTE_LANES):
-            one = load(cards, (BOARD + 2 * seat, first), BYTE_LANES)
-            other = load(cards, (BOARD + 2 * seat + 1, first), BYTE_LANES)
+            one = load(block.cards, (BOARD + 2 * seat, first), BYTE_LANES)
+            other = load(block.cards, (BOARD + 2 * seat + 1, first), BYTE_LANES)
             high, low, is_suited = maximum(one, other) >> 2, minimum(one, other) >> 2, one & 3 == other & 3
-            store(classes, (seat, first), grid_class(high, low, convert(is_suited, np.uint8), side))
+            store(block.classes, (seat, first), grid_class(high, low, convert(is_suited, np.uint8), side))
 
 
 @inlined
-def find_classes(classifier: Classifier, hole_cards: int, seats: Seats) -> None:
+def find_classes(classifier: Classifier, hole_cards: int, block: Block, seats: int) -> None:
     """The vector twin of `hand_classes.classes_of`."""
-    (cards, classes), (first_classes, offsets) = seats, classifier.finder
-    for seat in range(len(classes)):
+    first_classes, offsets = classifier.finder
+    for seat in range(seats):
         for first in range(0, BLOCK, BYTE_LANES):
-            rising = _sorted(cards[BOARD + hole_cards * seat :], hole_cards, first)
+            rising = _sorted(block.cards[BOARD + hole_cards * seat :], hole_cards, first)
             multiset = _multiset(rising, hole_cards, classifier.place_values)
             store(classifier.keys, first, joined_halves(multiset, _steps(rising, hole_cards)))
         for deal in range(BLOCK):
             key = classifier.keys[deal]
-            classes[seat, deal] = first_classes[key >> np.uint32(16)] + offsets[np.uint16(key)]
+            block.classes[seat, deal] = first_classes[key >> np.uint32(16)] + offsets[np.uint16(key)]
 
 
 @inlined

@@ -34,7 +34,7 @@ class Counter(NamedTuple):
     classmates: NDArray[np.uint32]  # [row, class]: all other pairs. Each two outcomes get a row when they first occur
     classmate_rows: NDArray[np.uint16]  # [larger outcome, smaller]: its row, from 1
     rows_used: NDArray[np.uint16]  # [1]
-    slots: NDArray[np.uint16 | np.uint32]  # scratch, [deal]: into the flattened `recent`
+    slots: NDArray[np.uint16 | np.uint32]  # [seat, deal], yet to be counted: places in the flattened `recent`
 
     def counts(self) -> Counts:
         pairs = map(tuple, np.argwhere(self.classmate_rows).tolist())
@@ -59,25 +59,29 @@ def empty_counter(game: Game, players: int) -> Counter:
         np.zeros((most_pairs + 1, classes), np.uint32),  # rows that are never used take no memory
         np.zeros((outcomes, outcomes), np.uint16),
         np.zeros(1, np.uint16),
-        aligned_zeros(BLOCK, slot_type),
+        aligned_zeros((players, BLOCK), slot_type),
     )
 
 
 @kernel
-def count_seats(block: Block, seats: int, deals: int, counter: Counter) -> None:
-    """The first seats of the first deals."""
-    slots = counter.slots
+def find_slots(block: Block, seats: int, deals: int, counter: Counter) -> None:
+    """Of the first seats of the first deals, for `count_slots`. Pairs that have no slot are counted at once."""
     for seat in range(seats):
         for first in range(0, deals, BYTE_LANES):
-            lanes = _find_slots(block, seat, first, counter)
+            lanes = _fill_slots(block, seat, first, counter)
             if rarely(lanes != 0):
                 _count_other_pairs(block, seat, first, deals, lanes, counter)
-        # Slots are read ahead, as a processor that has seen counts collide lets no load pass a store.
-        for four in range(deals // 4):
-            for slot in (slots[4 * four], slots[4 * four + 1], slots[4 * four + 2], slots[4 * four + 3]):
-                _add_one(counter, slot)
-        for slot in slots[deals - deals % 4 : deals]:
+
+
+@inlined
+def count_slots(counter: Counter, seat: int, first: int, deals: int) -> None:
+    """Four are read ahead, as some processors let no load pass a store to an address that is not yet known."""
+    slots = counter.slots[seat][first:]
+    for four in range(deals // 4):
+        for slot in (slots[4 * four], slots[4 * four + 1], slots[4 * four + 2], slots[4 * four + 3]):
             _add_one(counter, slot)
+    for deal in range(deals - deals % 4, deals):
+        _add_one(counter, slots[deal])
 
 
 @inlined
@@ -89,7 +93,7 @@ def _add_one(counter: Counter, slot: int) -> None:
 
 
 @inlined
-def _find_slots(block: Block, seat: int, first: int, counter: Counter) -> int:
+def _fill_slots(block: Block, seat: int, first: int, counter: Counter) -> int:
     """For BYTE_LANES deals. Returns a bit for each in which the slot leaves out an earlier classmate."""
     layers, outcomes, classes = counter.recent.shape
     hand_class, layer = load(block.classes, (seat, first), BYTE_LANES), zeros(BYTE_LANES, np.uint8) + (layers - 1)
@@ -101,13 +105,13 @@ def _find_slots(block: Block, seat: int, first: int, counter: Counter) -> int:
             layer = where(is_mate, load(block.outcomes, (other, first), BYTE_LANES), layer)
     wide = counter.slots.dtype
     row = convert(layer, wide) * outcomes + convert(load(block.outcomes, (seat, first), BYTE_LANES), wide)
-    store(counter.slots, first, row * classes + convert(hand_class, wide))
+    store(counter.slots, (seat, first), row * classes + convert(hand_class, wide))
     return lane_bits(mates > np.int64(layers > 1))
 
 
 @inlined
 def _count_other_pairs(block: Block, seat: int, first: int, deals: int, lanes: int, counter: Counter) -> None:
-    """The pairs that the seat makes with earlier ones, in the deals that `_find_slots` gave."""
+    """The pairs that the seat makes with earlier ones, in the deals that `_fill_slots` gave."""
     while lanes:
         deal, lanes = first + lowest_bit(lanes), without_lowest_bit(lanes)
         if deal >= deals:

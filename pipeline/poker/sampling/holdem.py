@@ -9,16 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.native.bits import without_lowest_bit
-from pipeline.native.jit import inlined, kernel
+from pipeline.native.jit import inlined
 from pipeline.native.lanes import Vector, convert, lane_bits, maximum, minimum, store, where, zeros
 from pipeline.native.processor import REGISTER_LANES, joined_halves, rarely
 from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.rules.ranking import Category
 from pipeline.poker.sampling.block import Block
-from pipeline.poker.sampling.classes import Seats, find_grid_classes
-from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_cards
+from pipeline.poker.sampling.classes import find_grid_classes
+from pipeline.poker.sampling.rank_masks import Deals, Held, deals_from, five_running, nothing_held, with_cards
 
 
 class HoldemRater(NamedTuple):
@@ -41,18 +40,21 @@ def holdem_rater(game: Game) -> HoldemRater:
     return HoldemRater(**codes, low_ace=game.high.ace_low_straight[0], grid_side=game.deck_ranks)
 
 
-@kernel
-def rate_holdem(rater: HoldemRater, block: Block) -> None:
-    for first in range(0, BLOCK, REGISTER_LANES):
-        deals = deals_from(block.cards, first, False)
-        board = with_cards(nothing_held(), deals, 0, BOARD)
-        for seat in range(len(block.classes)):
-            store(block.strengths[0], (seat, first), _strength(rater, with_cards(board, deals, BOARD + 2 * seat, 2)))
+@inlined
+def read_board(_rater: HoldemRater, block: Block, first: int) -> tuple[Deals, Held]:
+    deals = deals_from(block.cards, first, False)
+    return deals, with_cards(nothing_held(), deals, 0, BOARD)
 
 
-@kernel
-def classify_holdem(rater: HoldemRater, seats: Seats) -> None:
-    find_grid_classes(rater.grid_side, seats)
+@inlined
+def rate_seat(rater: HoldemRater, block: Block, board: tuple[Deals, Held], seat: int) -> None:
+    deals, shared = board
+    store(block.strengths[0], (seat, deals.first), _strength(rater, with_cards(shared, deals, BOARD + 2 * seat, 2)))
+
+
+@inlined
+def classify(rater: HoldemRater, block: Block, seats: int) -> None:
+    find_grid_classes(rater.grid_side, block, seats)
 
 
 @inlined
@@ -88,7 +90,10 @@ def _pairs_to_quads(rater: HoldemRater, held: Held) -> tuple[Vector, Vector]:
 
 @inlined
 def _kickers(spare: Vector) -> Vector:
-    """Two of seven cards never play, so the two lowest ranks go, but never the last. Less 1, so that none wraps to most."""
+    """Two of seven cards never play, so the two lowest ranks go, but never the last one.
+
+    Each mask is taken less 1. That keeps their order, and makes an empty one the largest.
+    """
     fewer = without_lowest_bit(spare)
     return minimum(minimum(spare - 1, fewer - 1), without_lowest_bit(fewer) - 1)
 

@@ -11,15 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.native.bits import without_lowest_bit
-from pipeline.native.jit import inlined, kernel
+from pipeline.native.jit import inlined
 from pipeline.native.lanes import Vector, convert, maximum, store, where
-from pipeline.native.processor import REGISTER_LANES, joined_halves, reversed_bits
+from pipeline.native.processor import joined_halves, reversed_bits
 from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.sampling.block import Block
-from pipeline.poker.sampling.classes import Classifier, Seats, classifier, find_classes
-from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.rank_masks import Held, deals_from, five_running, nothing_held, with_bits, with_cards
+from pipeline.poker.sampling.classes import Classifier, classifier, find_classes
+from pipeline.poker.sampling.rank_masks import (
+    Deals,
+    Held,
+    deals_from,
+    five_running,
+    nothing_held,
+    with_bits,
+    with_cards,
+)
 
 # What a hand adds to the board. On a paired board, a _PAIR is two pair, and _KICKERS on three of a kind are trips.
 _KICKERS, _PAIR, _TWO_PAIR, _TRIPS, _STRAIGHT, _FLUSH, _FULL_HOUSE, _QUADS, _STRAIGHT_FLUSH = range(1, 10)
@@ -32,6 +39,7 @@ class OmahaRater(NamedTuple):
 
 
 class _Board(NamedTuple):
+    deals: Deals
     held: Held
     pairing: Vector  # the ranks with which a hole card makes a pair that counts
     tripling: Vector  # likewise, three of a kind
@@ -44,28 +52,13 @@ def omaha_rater(game: Game) -> OmahaRater:
     return OmahaRater(tuple(range(game.hole_cards)), classifier(game.hole_cards))
 
 
-@kernel
-def rate_omaha(rater: OmahaRater, block: Block) -> None:
-    size = len(rater.hole_cards)
-    for first in range(0, BLOCK, REGISTER_LANES):
-        deals = deals_from(block.cards, first, True)
-        board = _read_board(with_cards(nothing_held(), deals, 0, BOARD))
-        for seat in range(len(block.classes)):
-            hand = with_cards(nothing_held(), deals, BOARD + size * seat, size)
-            store(block.strengths[0], (seat, first), _high(hand, board))
-            if len(block.strengths) > 1:
-                store(block.strengths[-1], (seat, first), _low(hand.once, board.held.once))
-
-
-@kernel
-def classify_omaha(rater: OmahaRater, seats: Seats) -> None:
-    find_classes(rater.classifier, len(rater.hole_cards), seats)
-
-
 @inlined
-def _read_board(held: Held) -> _Board:
+def read_board(_rater: OmahaRater, block: Block, first: int) -> _Board:
+    deals = deals_from(block.cards, first, True)
+    held = with_cards(nothing_held(), deals, 0, BOARD)
     suited = _in_each_straight(held.suited)
     return _Board(
+        deals,
         held,
         where(held.thrice == 0, held.once, 0),
         held.twice & _above(held.thrice),
@@ -73,6 +66,20 @@ def _read_board(held: Held) -> _Board:
         _in_each_straight(held.once).thrice & _STRAIGHTS,
         suited.thrice & ~suited.four_times & _STRAIGHTS,
     )
+
+
+@inlined
+def rate_seat(rater: OmahaRater, block: Block, board: _Board, seat: int) -> None:
+    size, at = len(rater.hole_cards), (seat, board.deals.first)
+    hand = with_cards(nothing_held(), board.deals, BOARD + size * seat, size)
+    store(block.strengths[0], at, _high(hand, board))
+    if len(block.strengths) > 1:
+        store(block.strengths[-1], at, _low(hand.once, board.held.once))
+
+
+@inlined
+def classify(rater: OmahaRater, block: Block, seats: int) -> None:
+    find_classes(rater.classifier, len(rater.hole_cards), block, seats)
 
 
 @inlined

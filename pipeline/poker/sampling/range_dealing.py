@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.native.jit import inlined, kernel
+from pipeline.native.jit import inlined
 from pipeline.native.lanes import BYTE_LANES, LANES, aligned_zeros, convert, load, maximum, minimum, store, zeros
 from pipeline.native.processor import plus_one_if
 from pipeline.poker.ranges.combos import combo_cards, places_of
@@ -93,9 +93,7 @@ def _sieve(dealt: list[Range], live_places: NDArray[np.uint8], live_combos: int)
         row[places_of(live_places[combo_cards(hands.combos, hands.game.hole_cards)])] = hands.weights
     is_even = all((hands.weights == 1).all() for hands in distinct)
     scratch = (aligned_zeros(BLOCK, kind) for kind in (np.uint32, np.float32))
-    return Sieve(
-        weights, np.array(list(map(distinct.index, dealt)), np.int64), is_even, *scratch
-    )
+    return Sieve(weights, np.array(list(map(distinct.index, dealt)), np.int64), is_even, *scratch)
 
 
 def weight_of_all_deals(lineup: Lineup, successes: float) -> float:

@@ -11,7 +11,7 @@ from pipeline.native.lanes import BYTE_LANES, lane_bits, load
 from pipeline.poker.ranges.lineup import Lineup
 from pipeline.poker.rules.game import BOARD
 from pipeline.poker.sampling.block import Block
-from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_seats, empty_counter
+from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_slots, empty_counter, find_slots
 from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.sampling.range_dealing import Dealer, deal_around, deal_hands, prepare_dealer, unpack_drawn
 from pipeline.poker.sampling.range_draws import draw_in_turn
@@ -55,9 +55,10 @@ def _count_first_seat(dealer: Dealer, deals: int, rater: Rater, block: Block, co
         deal_hands(dealer)
         deal_around(dealer, block.cards)
         rate_block(rater, block)
-        classify(rater, (block.cards, block.classes[:1]))
+        classify(rater, block, 1)
         settle_block(block, block.every_seat)
-        count_seats(block, 1, min(BLOCK, deals - done), counter)
+        find_slots(block, 1, min(BLOCK, deals - done), counter)
+        count_slots(counter, 0, 0, min(BLOCK, deals - done))
 
 
 @kernel

@@ -1,24 +1,26 @@
 """The one place where a game's kernel is picked."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import by_type, kernel
+from pipeline.native.processor import REGISTER_LANES
 from pipeline.poker.rules.card_sets import ALL_CARDS
 from pipeline.poker.rules.game import Game
 from pipeline.poker.rules.ranking import EIGHT_OR_BETTER, SHORT, SHORT_TRIPS, STANDARD
+from pipeline.poker.sampling import holdem, omaha
 from pipeline.poker.sampling.block import Block, empty_block
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.holdem import HoldemRater, classify_holdem, holdem_rater, rate_holdem
-from pipeline.poker.sampling.omaha import OmahaRater, classify_omaha, omaha_rater, rate_omaha
+from pipeline.poker.sampling.holdem import HoldemRater, holdem_rater
+from pipeline.poker.sampling.omaha import OmahaRater, omaha_rater
 
 Rater = HoldemRater | OmahaRater
 
-# In a kernel, `rate_block(rater, block)` fills the block's strengths from its cards, and `classify` some of its classes.
-rate_block = by_type({HoldemRater: rate_holdem, OmahaRater: rate_omaha})
-classify = by_type({HoldemRater: classify_holdem, OmahaRater: classify_omaha})
+# For kernels. `read_board(rater, block, first)` reads REGISTER_LANES boards, on which `rate_seat(rater, block, board,
+# seat)` fills in a seat's strengths. `classify(rater, block, seats)` fills in the classes of the first seats.
+read_board = by_type({HoldemRater: holdem.read_board, OmahaRater: omaha.read_board})
+rate_seat = by_type({HoldemRater: holdem.rate_seat, OmahaRater: omaha.rate_seat})
+classify = by_type({HoldemRater: holdem.classify, OmahaRater: omaha.classify})
 
 
 def rater_for(game: Game, players: int) -> tuple[Rater, Block]:
@@ -34,25 +36,23 @@ def rater_for(game: Game, players: int) -> tuple[Rater, Block]:
     raise NotImplementedError(f"no kernel rates the hands of {game.name}")
 
 
-def rate_deals(
-    game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]
-) -> tuple[NDArray[Any], NDArray[np.uint32]]:
-    """On whole boards: classes[deal, seat] and strengths[deal, seat, part of the pot], which compare within a deal."""
+def rate_deals(game: Game, hands: NDArray[np.uint8], boards: NDArray[np.uint8]) -> NDArray[np.uint32]:
+    """On whole boards: strengths[deal, seat, part of the pot], which compare within a deal."""
     deals, players, _ = hands.shape
     cards = np.concatenate([boards, hands.reshape(deals, -1)], axis=1)
     rater, block = rater_for(game, players)
-    classes = np.empty((deals, players), block.classes.dtype)
     strengths = np.empty((deals, players, game.pot_parts), np.uint32)
     for first in range(0, deals, BLOCK):
         some = slice(first, first + BLOCK)
         block.cards[:] = np.resize(cards[some], block.cards.shape[::-1]).T  # a short block repeats its deals
-        _rate(rater, block)
-        classes[some] = block.classes.T[: deals - first]
+        rate_block(rater, block)
         strengths[some] = np.transpose(block.strengths)[: deals - first]
-    return classes, strengths
+    return strengths
 
 
 @kernel
-def _rate(rater: Rater, block: Block) -> None:
-    rate_block(rater, block)
-    classify(rater, (block.cards, block.classes))
+def rate_block(rater: Rater, block: Block) -> None:
+    for first in range(0, BLOCK, REGISTER_LANES):
+        board = read_board(rater, block, first)
+        for seat in range(len(block.every_seat)):
+            rate_seat(rater, block, board, seat)

@@ -5,12 +5,13 @@ from numpy.typing import NDArray
 
 from pipeline.native.jit import kernel
 from pipeline.native.lanes import LANES
+from pipeline.native.processor import REGISTER_LANES
 from pipeline.poker.rules.game import Game
 from pipeline.poker.sampling.block import Block
-from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_seats, empty_counter
+from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_slots, empty_counter, find_slots
 from pipeline.poker.sampling.dealing import BLOCK, deal_block
 from pipeline.poker.sampling.random_bits import random_state
-from pipeline.poker.sampling.raters import Rater, classify, rate_block, rater_for
+from pipeline.poker.sampling.raters import Rater, classify, rate_seat, rater_for, read_board
 from pipeline.poker.sampling.settling import Strengths, settle_high, settle_low
 
 
@@ -24,12 +25,21 @@ def count_showdowns(game: Game, players: int, deals: int, seed: np.random.SeedSe
 
 @kernel
 def _count(state: NDArray[np.uint64], deals: int, deck_size: int, rater: Rater, block: Block, counter: Counter) -> None:
+    """A block is counted while the next is rated, since those two keep different parts of the processor busy."""
+    seats = len(block.every_seat)
     for done in range(0, deals, BLOCK):
         deal_block(state, block.cards, deck_size)
-        rate_block(rater, block)
-        classify(rater, (block.cards, block.classes))
+        for first in range(0, BLOCK, REGISTER_LANES):
+            board = read_board(rater, block, first)
+            for seat in range(seats):
+                rate_seat(rater, block, board, seat)
+                if done:
+                    count_slots(counter, seat, first, REGISTER_LANES)
+        classify(rater, block, seats)
         settle_block(block, block.every_seat)
-        count_seats(block, len(block.classes), min(BLOCK, deals - done), counter)
+        find_slots(block, seats, min(BLOCK, deals - done), counter)
+    for seat in range(seats if deals else 0):
+        count_slots(counter, seat, 0, (deals - 1) % BLOCK + 1)
 
 
 @kernel

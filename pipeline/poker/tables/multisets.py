@@ -31,7 +31,10 @@ def multiset_count(size: int, ranks: int = RANKS) -> int:
 
 def multiset_index(ranks: ArrayLike) -> NDArray[np.intp]:
     """The index of each multiset along the last axis, given in any order."""
-    ordered = np.sort(ranks, axis=-1).astype(np.intp)
+    return _rising_index(np.sort(ranks, axis=-1).astype(np.intp))
+
+
+def _rising_index(ordered: NDArray[np.intp]) -> NDArray[np.intp]:
     if ordered.shape[-1] > _MOST_CARDS:
         raise ValueError(f"cannot number multisets of more than {_MOST_CARDS} ranks")
     index = np.zeros(ordered.shape[:-1], np.intp)
@@ -65,7 +68,7 @@ def joined(index: ArrayLike, size: int, more_ranks: NDArray[np.intp]) -> NDArray
     """[..., row]: multisets of a size, by index, each joined with each row of `more_ranks`."""
     grown = np.asarray(index)[..., None]
     for added, ranks in enumerate(more_ranks.T):
-        grown = with_one_more(size + added)[grown, ranks]
+        grown = with_one_more(size + added).take(grown * RANKS + ranks)
     return grown
 
 
@@ -75,5 +78,5 @@ def with_one_more(size: int) -> NDArray[np.intp]:
     table = np.empty((multiset_count(size), RANKS), np.intp)
     larger = multisets(size + 1)
     for place in range(size + 1):
-        table[multiset_index(np.delete(larger, place, axis=1)), larger[:, place]] = np.arange(len(larger))
+        table[_rising_index(np.delete(larger, place, axis=1)), larger[:, place]] = np.arange(len(larger))
     return table

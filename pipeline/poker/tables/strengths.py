@@ -15,6 +15,7 @@ from pipeline.poker.rules.cards import RANKS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.rules.ranking import Category, High, Low
 from pipeline.poker.tables.multisets import joined, multiset_count, multiset_index, multisets, rank_mask, rank_sets
+from pipeline.support.kept_tables import kept
 
 OFF_SUIT = RANKS  # in the flush table, the "rank" of a hole card of another suit
 SUITED_COUNTS = (3, 4, 5)  # board cards of one suit that allow a flush
@@ -45,7 +46,7 @@ class FiveCards(NamedTuple):
     paired: NDArray[np.uint16]  # [strength]: a mask of the ranks that it holds more than once
 
 
-@cache
+@kept
 def strength_tables(game: Game) -> StrengthTables:
     five, pairs, boards = high_strengths(game.high), multisets(2), multisets(BOARD)
     low = best_hands(game, low_strengths(game.low), pairs, boards) if game.low else None

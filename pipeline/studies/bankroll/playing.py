@@ -40,7 +40,7 @@ class Paths(NamedTuple):
 def deal_paths(shard: Shard, hands: int) -> Deals:
     game = GAMES[shard.cell.game]
     cards = deal_tables(shard.random_seed(), game, shard.cell.players, shard.trials * hands)
-    columns = *cards, rate_deals(game, *cards)[1]
+    columns = *cards, rate_deals(game, *cards)
     return Deals._make(column.reshape(shard.trials, hands, *column.shape[1:]) for column in columns)
 
 

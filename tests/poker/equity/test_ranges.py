@@ -9,17 +9,20 @@ from pokerfast import equity as ompeval
 
 import pipeline
 from pipeline.poker.equity.ranges import price_ranges, sampled
+from pipeline.poker.equity.ranges.heads_up import heads_up_rates
 from pipeline.poker.equity.ranges.listed import listed_rates
 from pipeline.poker.equity.ranges.table import Table
+from pipeline.poker.ranges.combos import all_combos
 from pipeline.poker.ranges.range import Range
 from pipeline.poker.ranges.seating import seated
 from pipeline.poker.rules.card_sets import card_set, cards_of
 from pipeline.poker.rules.cards import parse_cards
-from pipeline.poker.rules.catalog import HOLDEM, SHORT_DECK_TRIPS
+from pipeline.poker.rules.catalog import HOLDEM, SHORT_DECK, SHORT_DECK_TRIPS
 from pipeline.poker.sampling.range_draws import prepare_draws
 from tests import naive
 from tests.helpers import reference, rms
 from tests.poker.decks import cut, decks, every_game
+from tests.poker.peers import xiapl_question
 
 CASES = reference("cases.csv").query("ranges")
 
@@ -91,12 +94,42 @@ def test_ranges_and_side_pots_equal_a_walk_over_every_deal(game, deck, players, 
     )
 
 
-@pytest.mark.parametrize("game", [HOLDEM, SHORT_DECK_TRIPS], ids=lambda game: game.name)
-@pytest.mark.parametrize(("board", "dead"), [("", ""), ("AhKh9h", ""), ("7s7d8s6c", "AsTs"), ("AhKdQsJcTc", "")])
-def test_two_ranges_equal_their_listed_deals(game, board, dead):
-    ranges = [Range.from_text(game, text) for text in ("99+,AJs+:0.3,AhKs,T9s-76s", "JJ-77:0.7,AQ,KhQh")]
-    table = Table(game, ranges, parse_cards(board), card_set(parse_cards(dead)), [[0, 1]])
-    np.testing.assert_allclose(price_ranges(*table)[:4], listed_rates(table)[:4], atol=1e-12)
+def some_combos(game, generator, count):
+    """With weights over six powers of ten."""
+    combos = generator.choice(all_combos(game), count, replace=False)
+    return Range(game, "", (combos, 10 ** generator.uniform(-6, 0, count)))
+
+
+@pytest.mark.parametrize("game", [HOLDEM, SHORT_DECK, SHORT_DECK_TRIPS], ids=lambda game: game.name)
+@settings(max_examples=25)
+@given(deck=decks(), out=st.sampled_from([0, 3, 3, 4, 5]), dead=st.integers(0, 9), seed=st.integers(0, 999))
+def test_any_two_ranges_equal_their_listed_deals_on_any_street(game, deck, out, dead, seed):
+    (_, board, rest), generator = cut(deck, game, 0, out), np.random.default_rng(seed)
+    dead, sizes = card_set(rest[: dead if out else 0]), generator.permutation([30, 630 if out else 40])
+    ranges = seated([some_combos(game, generator, size) for size in sizes], card_set(board) | dead)
+    table = Table(game, ranges, board, dead, [[0, 1]])
+    ours, theirs = heads_up_rates(table), listed_rates(table)
+    np.testing.assert_allclose(ours[:4], theirs[:4], atol=1e-11)
+    assert ours.weight == pytest.approx(theirs.weight, rel=1e-11)
+
+
+@pytest.mark.parametrize("board", ["", "Ks7d2c", "9h8h7h", "2s2h2d", "AhKh9h4h", "5c5d5h5s", "AhKhQhJhTh"])
+def test_every_hand_against_every_hand_takes_half(board):
+    assert equities(pipeline.equity(["random", "random"], board)) == pytest.approx(0.5, abs=1e-14)
+
+
+def test_ranges_that_nearly_always_clash_lose_no_digits():
+    spot = pipeline.equity(["AsAh,22+:1e-12", "AsKs,AhKh,A2s+:1e-12,AsKs,AhKh"], "Qh8h3c", game="holdem")
+    ranges = [Range.from_text(HOLDEM, player["hand"]) for player in spot["players"]]
+    listed = listed_rates(Table(HOLDEM, ranges, parse_cards("Qh8h3c"), 0, [[0, 1]]))
+    assert equities(spot) == pytest.approx(listed.equity[0], abs=1e-12)
+
+
+@pytest.mark.parametrize("board", ["Ks7d2c", "Qh8h3c", "Jd9d8d", "Qh8h3h3c", "Ts9s8s7s2s"])
+def test_two_ranges_on_a_board_equal_xiapl(board):
+    texts = ["22+,A2s+,KTs+,T9s,87s,ATo+,KQo", "55+,A9s+,QJs,JTs,98s,76s,65s,AJo+"]
+    theirs = xiapl_question(texts, board)()
+    assert equities(pipeline.equity(texts, board)) == pytest.approx([theirs, 1 - theirs], abs=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,22 @@
 from collections import Counter
 from itertools import combinations
 
+import numba
 import numpy as np
 import pytest
 
 from pipeline.poker.rules.catalog import GAMES
 from pipeline.poker.rules.outcomes import outcome_count
 from pipeline.poker.sampling.block import empty_block
-from pipeline.poker.sampling.counter import count_seats, empty_counter
+from pipeline.poker.sampling.counter import count_slots, empty_counter, find_slots
 from pipeline.poker.tables.hand_classes import class_count
+
+
+@numba.njit
+def count_seats(block, seats, deals, counter):
+    find_slots(block, seats, deals, counter)
+    for seat in range(seats):
+        count_slots(counter, seat, 0, deals)
 
 
 @pytest.mark.parametrize("name", ["holdem", "omaha", "omaha5_hilo"])

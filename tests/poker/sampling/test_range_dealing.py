@@ -2,10 +2,10 @@
 
 from collections import Counter
 from itertools import product
-from math import prod
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from pipeline.poker.ranges.lineup import line_up
 from pipeline.poker.ranges.range import Range
@@ -23,12 +23,15 @@ DEALS = 300_000
 def true_chances(ranges, players):
     """Of each river with the hands that stay, as card sets."""
     chances = Counter()
-    for deal in product(*(zip(each.combos.tolist(), each.weights, strict=True) for each in ranges)):
-        hands, weights = zip(*deal, strict=True)
-        if sum(hands).bit_count() == sum(hand.bit_count() for hand in hands):
-            for river in cards_of(LIVE & ~sum(hands)):
-                chances[card_set([river]), *hands[:players]] += prod(weights)
-    return {deal: weight / chances.total() for deal, weight in chances.items()}
+    deals = [((), 1.0)]
+    for each in ranges:
+        hands = list(zip(each.combos.tolist(), each.weights, strict=True))
+        deals = [((*held, hand), so * weight) for held, so in deals for hand, weight in hands if not hand & sum(held)]
+    for hands, weight in deals:
+        for river in cards_of(LIVE & ~sum(hands)):
+            chances[card_set([river]), *hands[:players]] += weight
+    total = chances.total()
+    return {deal: weight / total for deal, weight in chances.items()}
 
 
 def as_sets(cards):
@@ -51,6 +54,19 @@ def test_deals_come_by_the_product_of_their_weights(game, texts, drawn):
     expected = DEALS * np.array(list(chances.values()))
     chi_square = (([met[deal] for deal in chances] - expected) ** 2 / expected).sum()
     assert chi_square == pytest.approx(len(chances), abs=4 * np.sqrt(2 * len(chances)))
+
+
+def test_plain_ranges_give_every_deal_the_same_chance_and_deals_are_independent():
+    ranges = seated([Range.from_text(HOLDEM, text) for text in ("AK,QQ", "AQs,KK", "KQs,AA")], 0)
+    every = [first | second | third for first, second, third in product(*(hands.combos.tolist() for hands in ranges))]
+    deals = []
+    for batch in batches(line_up(ranges, 0), 3, [[]], DEALS, np.random.SeedSequence(1)):
+        deals += zip(*as_sets(batch.hands).tolist(), strict=True)
+    kinds, numbers, met = np.unique(deals, axis=0, return_inverse=True, return_counts=True)
+    assert len(kinds) == sum(cards.bit_count() == 6 for cards in every)
+    assert stats.chisquare(met).pvalue > 0.001
+    for lag in (1, 32, 256):
+        assert abs(np.corrcoef(numbers.ravel()[lag:], numbers.ravel()[:-lag])[0, 1]) < 4 / DEALS**0.5
 
 
 def test_narrow_ranges_are_drawn_and_wide_ones_dealt():

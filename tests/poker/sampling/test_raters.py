@@ -12,8 +12,7 @@ from pipeline.poker.rules.cards import card_text
 from pipeline.poker.rules.catalog import GAMES, HOLDEM, OMAHA, SHORT_DECK
 from pipeline.poker.rules.ranking import EIGHT_OR_BETTER, Low
 from pipeline.poker.sampling.dealing import BLOCK
-from pipeline.poker.sampling.holdem import rate_holdem
-from pipeline.poker.sampling.raters import rate_deals, rater_for
+from pipeline.poker.sampling.raters import classify, rate_block, rate_deals, rater_for
 from pipeline.poker.tables.hand_classes import hand_classes
 from pipeline.poker.tables.multisets import multiset_index
 from pipeline.poker.tables.strengths import strength_tables
@@ -50,7 +49,7 @@ def assert_same_order(game, count, rate_one):
     hands, boards = random_deals(game, count)
     rated = [rate_one(hand, board) for two, board in zip(hands.tolist(), boards.tolist(), strict=True) for hand in two]
     for part, values in enumerate(zip(*rated, strict=True)):
-        strengths = rate_deals(game, hands, boards)[1][..., part].ravel()
+        strengths = rate_deals(game, hands, boards)[..., part].ravel()
         ours, theirs = order(strengths.tolist()), order(values)
         assert game.hole_cards > 2 or ours == theirs
         assert (strengths > 0).tolist() == list(map(bool, values))
@@ -79,7 +78,7 @@ def tally_all_seven_card_hands(rater, block, lowest, category_counts, seen):
             for later in range(position + 1, 7):
                 hand[later] = hand[later - 1] + 1
         if filled == BLOCK or not more:
-            rate_holdem(rater, block)
+            rate_block(rater, block)
             for strength in strengths[0, :filled]:
                 made = np.int64(strength >> 16)
                 category_counts[(made >> 13) + (made > 0)] += 1
@@ -150,7 +149,7 @@ def narrow_deals(game, players, count, seed):
 @pytest.mark.parametrize("players", [2, 4])
 def test_omaha_orders_every_two_seats_as_the_strength_tables_do(name, players, count=30_000, seed=8):
     deals = narrow_deals(GAMES[name], players, count, seed)
-    ours, theirs = rate_deals(GAMES[name], *deals)[1], looked_up(GAMES[name], *deals)
+    ours, theirs = rate_deals(GAMES[name], *deals), looked_up(GAMES[name], *deals)
     np.testing.assert_array_equal(ours > 0, theirs > 0)
     np.testing.assert_array_equal(ours[:, None] > ours[:, :, None], theirs[:, None] > theirs[:, :, None])
 
@@ -172,6 +171,12 @@ def test_a_game_without_a_kernel_is_not_taken_for_another(game, changes):
 
 @every_game
 def test_the_kernel_gives_each_hand_its_class(game):
-    hands, boards = random_deals(game, 400)
-    names = hand_classes(game).names[rate_deals(game, hands, boards)[0].ravel()]
-    assert names.tolist() == [naive.class_name(hand) for hand in hands.reshape(len(names), -1).tolist()]
+    (rater, block), (hands, _) = rater_for(game, 2), random_deals(game, 2 * BLOCK)
+    for some in np.split(hands, len(hands) // BLOCK):
+        block.cards[5:] = some.reshape(BLOCK, -1).T
+        classify_two(rater, block)
+        names = hand_classes(game).names[block.classes.T.ravel()]
+        assert names.tolist() == [naive.class_name(hand) for hand in some.reshape(len(names), -1).tolist()]
+
+
+classify_two = numba.njit(lambda rater, block: classify(rater, block, 2))

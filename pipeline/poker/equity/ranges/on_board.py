@@ -1,8 +1,8 @@
 """Two ranges of two-card hands after the flop, counted by classes of hands and of runouts.
 
-It is the method of `preflop`: a pass with suits ignored, and a correction for each suit that can make a flush. In a pass,
-a card is just its kind. Hands of the same two kinds, a *holding*, play alike, and so do runouts. So each two holdings are
-played once on each class of runouts, and then count by the weight of their deals.
+It is the method of `preflop`: a pass with suits ignored, and a correction for each suit that can make a flush. In a
+pass, a card is just its kind. Hands of the same two kinds, a *holding*, play alike, and so do runouts. So each two
+holdings are played once on each class of runouts, and then count by the weight of their deals.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pipeline.native.bits import bit_count, lowest_bit, without_lowest_bit
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import LANES, Vector, load, store, where, zeros
+from pipeline.native.lanes import BYTE_LANES, Vector, load, store, where, zeros
 from pipeline.poker.facts.rating import StreetTables, street_tables
 from pipeline.poker.ranges.range import Range
 from pipeline.poker.rules.card_sets import card_set
@@ -26,7 +26,7 @@ from pipeline.poker.tables.strengths import OFF_SUIT
 _UNSUITED = SUITS  # in place of a pass's suit
 _KINDS = 2 * RANKS  # a rank, plus 13 if it is of the suit
 _NO_TURN, _NO_RIVER = _KINDS, _KINDS + 1  # for a card that is not to come. There is one of each, and no hand holds it
-_MOST = 352  # holdings or classes of runouts: the multisets of two kinds, in whole vectors
+_MOST = 384  # holdings or classes of runouts: the multisets of two kinds, in whole vectors
 _ABSENT = _MOST - 1
 _UNBEATEN = np.iinfo(np.int16).max
 
@@ -90,16 +90,16 @@ def _count(
 ) -> None:
     """Add to sums[deals, wins or ties, their holding]."""
     for suit in range(SUITS + 1):
-        runouts = scratch.runouts[: _list_runouts(board, suit, scratch)]
-        if len(runouts):
+        runouts = _list_runouts(board, suit, scratch)
+        if runouts:
             our_holdings, their_holdings = _find_holdings(ours, suit), _find_holdings(theirs, suit)
-            for runout in range(len(runouts)):
+            for runout in range(runouts):
                 for holding in range(their_holdings):
-                    before, after = _strengths(tables, runouts[runout], theirs, holding)
+                    before, after = _strengths(tables, scratch.runouts[runout], theirs, holding)
                     scratch.strengths[runout, 0, holding] = _UNBEATEN if suit == _UNSUITED else before
                     scratch.strengths[runout, 1, holding] = after
             for holding in range(our_holdings):
-                for first in range(0, their_holdings, LANES):
+                for first in range(0, their_holdings, BYTE_LANES):
                     wins, ties = _play(tables, runouts, ours, holding, theirs, first, scratch)
                     store(scratch.counts, (holding, 0, first), wins)
                     store(scratch.counts, (holding, 1, first), ties)
@@ -152,18 +152,18 @@ def _strengths(tables: StreetTables, runout: NDArray[np.uint16], side: _Side, ho
 
 @inlined
 def _play(
-    tables: StreetTables, runouts: NDArray[np.uint16], ours: _Side, holding: int, theirs: _Side, first: int, scratch: _Pass
+    tables: StreetTables, runouts: int, ours: _Side, holding: int, theirs: _Side, first: int, scratch: _Pass
 ) -> tuple[Vector, Vector]:
-    """Against LANES of their holdings. Two cards can come in either order, so every runout counts twice."""
-    wins = ties = zeros(LANES, np.int16)
-    for runout in range(len(runouts)):
-        turn, river = runouts[runout, 0], runouts[runout, 1]
-        turns = scratch.left[turn] - ours.held[turn, holding] - load(theirs.held, (turn, first), LANES)
-        rivers = scratch.left[river] - ours.held[river, holding] - load(theirs.held, (river, first), LANES)
+    """Against BYTE_LANES of their holdings. Two cards can come in either order, so every runout counts twice."""
+    wins = ties = zeros(BYTE_LANES, np.int16)
+    for runout in range(runouts):
+        turn, river = scratch.runouts[runout, 0], scratch.runouts[runout, 1]
+        turns = scratch.left[turn] - ours.held[turn, holding] - load(theirs.held, (turn, first), BYTE_LANES)
+        rivers = scratch.left[river] - ours.held[river, holding] - load(theirs.held, (river, first), BYTE_LANES)
         ways = turns * (rivers - 1 if turn == river else rivers + rivers)
-        before, after = _strengths(tables, runouts[runout], ours, holding)
-        their_before = load(scratch.strengths, (runout, 0, first), LANES)
-        their_after = load(scratch.strengths, (runout, 1, first), LANES)
+        before, after = _strengths(tables, scratch.runouts[runout], ours, holding)
+        their_before = load(scratch.strengths, (runout, 0, first), BYTE_LANES)
+        their_after = load(scratch.strengths, (runout, 1, first), BYTE_LANES)
         wins += where(after > their_after, ways, 0) - where(before > their_before, ways, 0)
         ties += where(after == their_after, ways, 0) - where(before == their_before, ways, 0)
     return wins, ties
