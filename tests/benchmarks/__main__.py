@@ -10,6 +10,7 @@ from tests.benchmarks import (
     breakdown,
     cheats,
     edge,
+    estimates,
     exact,
     histories,
     lists,
@@ -36,6 +37,7 @@ BENCHMARKS = {
     "guilt": room.guilt,
     "histories": histories.main,
     "runner": runner.main,
+    "estimates": estimates.main,
     "scale": scale.main,
     "stages": stages.main,
 }

@@ -22,10 +22,8 @@ from tests.poker.peers import xiapl_question
 
 SPOTS, PEER_SPOTS = 100_000, 100
 PAIRS = [("10%", "15%"), ("15%", "28%"), ("30%", "50%")]
-TRIPLES, SAMPLED_DEALS = (
-    [("10%", "15%", "20%"), ("15%", "28%", "50%")],
-    20_000_000,
-)  # about what the default error takes
+TRIPLES = [("10%", "15%", "20%"), ("15%", "28%", "50%")]
+SAMPLED_DEALS = 20_000_000  # about what the default error takes
 SHORT_RUNS, SHORT_SECONDS = 2000, 0.005  # they tell the peer's variance to about 3%
 
 

@@ -51,9 +51,8 @@ def _board_classes(
     ranks_out = multiset_index(board >> 2)
 
     def outcomes(boards: NDArray[np.intp], flushes: NDArray[np.int16] | int = 0) -> NDArray[np.uint8]:
-        return outcomes_of(
-            np.maximum(highs.take(boards, axis=1), flushes), None if lows is None else lows.take(boards, axis=1)
-        )
+        high = np.maximum(highs.take(boards, axis=1), flushes)
+        return outcomes_of(high, None if lows is None else lows.take(boards, axis=1))
 
     rests = multisets(to_come)
     boards = joined(ranks_out, len(board), rests)[None]

@@ -194,7 +194,7 @@ def _weigh(ours: _Side, theirs: _Side, holdings: int, suit: int, scratch: _Pass,
 @inlined
 def _holding(side: _Side, combo: int, suit: int) -> int:
     low, high = _kinds(combo, suit)
-    return side.holdings[pair_row(low, high)]
+    return int(side.holdings[pair_row(low, high)])
 
 
 @inlined
