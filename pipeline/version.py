@@ -1,3 +1,3 @@
 """A literal, because a package shipped to a cluster has no metadata."""
 
-__version__ = "0.1.0"
+__version__ = "1.0.0"

@@ -3,20 +3,21 @@
 from math import comb
 
 from pipeline.poker.equity.costs import spot_seconds
+from pipeline.poker.rules.cards import CARDS
 from pipeline.poker.rules.game import Game
 
-# Microseconds on one AVX-512 core: for the deal, for each seat, for each of a seat's pairs of hole cards, and for
-# each two seats. The last two are for each part of the pot.
-_MICROSECONDS = {"preflop": (1, 0, 0.8, 1.1), "flop": (4, 1.1, 0.1, 0.2), "turn": (0.3, 0.25, 0.15, 0.1)}
-_NO_MEMO = 2.7  # times as long before the flop, for hands of over two cards, whose public equities are not remembered
-_THIRD_HAND = 1.7  # times as long for a triple as for such a pair
+# Microseconds: for the deal, for each seat, for each of a seat's pairs of hole cards, and for each two seats.
+# The last two are for each part of the pot, and the last is for a whole deck.
+_MICROSECONDS = {"preflop": (1, 0, 1.4, 1.9), "flop": (5, 1.4, 0.12, 0.28), "turn": (0.4, 0.35, 0.12, 0.13)}
+_NO_MEMO = 2.7  # times as long before the flop, where public equities are not looked up
+_THIRD_HAND = 2.6  # times as long for a triple as for such a pair
 
 
 def edge_seconds(game: Game, players: int, street: str, all_in_players: int = 2) -> float:
     """To price every pair or triple of hands in a deal."""
     per_deal, per_seat, per_hole_pair, per_group = _MICROSECONDS[street]
-    if street == "preflop" and (game.hole_pairs > 1 or all_in_players > 2):
-        per_group *= _NO_MEMO
+    if street == "preflop":
+        per_group *= (game.deck_size / CARDS) ** 3 * (_NO_MEMO if game.hole_pairs > 1 or all_in_players > 2 else 1)
     if all_in_players > 2:
         per_group *= _THIRD_HAND
     per_part = per_hole_pair * game.hole_pairs * players + per_group * comb(players, all_in_players)

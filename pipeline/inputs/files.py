@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import sys
 import tempfile
 import time
 import weakref
@@ -100,7 +101,8 @@ class _LocalPlace(NamedTuple):
         if self.path.is_file():
             now = self.path.stat()
             stamp: list[int | str] = [now.st_size, now.st_mtime_ns, now.st_ctime_ns]
-            return File(self.label, partial(_opened, self.path), stamp, within)
+            # Windows tells no time of change that a copy cannot keep, so there the file is always read.
+            return File(self.label, partial(_opened, self.path), None if sys.platform == "win32" else stamp, within)
         return File(self.label, partial(_refuse_unfinished, self.path) if within else _copy_of(self.path), None, within)
 
 

@@ -8,14 +8,13 @@ from pipeline.inputs.rooms.events import UNSEEN, Ints, Marks, Says, unpacked
 from pipeline.inputs.rooms.hand import Batch
 from pipeline.poker.rules.card_sets import CARD_BITS, cards_of
 from pipeline.poker.rules.cards import card_text
-from pipeline.poker.rules.catalog import GAMES
+from pipeline.poker.rules.catalog import GAME_LIST, GAMES
 from pipeline.poker.rules.game import BOARD
 
 if TYPE_CHECKING:
     from pipeline.inputs.rooms.betting import Betting
     from pipeline.inputs.rooms.boards import Boards
 
-GAME_LIST = list(GAMES.values())
 GAME_NUMBERS = {name: number for number, name in enumerate(GAMES)}
 MOVES = [kind for kind in Says if kind <= Says.TAKE_BACK]
 

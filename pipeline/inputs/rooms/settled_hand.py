@@ -10,10 +10,11 @@ import numpy as np
 from pipeline.inputs.rooms.cash_outs import UNSTATED, CashOuts
 from pipeline.inputs.rooms.events import UNIT, Ints, Says
 from pipeline.inputs.rooms.hand import Batch, Head
-from pipeline.inputs.rooms.replay import GAME_LIST, Play, hole_cards_of
+from pipeline.inputs.rooms.replay import Play, hole_cards_of
 from pipeline.inputs.rooms.room_terms import TERMS
 from pipeline.inputs.rooms.settlement import Settlement
 from pipeline.inputs.rooms.showdown import seat_strengths, show_down
+from pipeline.poker.rules.catalog import GAME_LIST
 from pipeline.poker.rules.game import BOARD, STREETS, Game
 
 Cards = tuple[int, ...]

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from pipeline.inputs.rooms.events import Ints, Marks
 from pipeline.inputs.rooms.hand import of_hands
-from pipeline.inputs.rooms.replay import GAME_LIST, Play
+from pipeline.inputs.rooms.replay import Play
 from pipeline.poker.rules.card_sets import holds
 from pipeline.poker.rules.cards import CARDS, RANKS, SUITS
+from pipeline.poker.rules.catalog import GAME_LIST
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.rules.ranking import High, Low
 from pipeline.poker.tables.multisets import multisets

@@ -15,11 +15,10 @@ from pipeline.inputs.facts import Facts
 from pipeline.inputs.tables.rows import cell_text
 from pipeline.poker.rules.card_sets import CARD_BITS
 from pipeline.poker.rules.cards import CARD_NAMES, card_text, parse_cards
-from pipeline.poker.rules.catalog import GAMES, HOLDEM, USUAL_GAMES, game_named
+from pipeline.poker.rules.catalog import GAME_LIST, GAMES, HOLDEM, USUAL_GAMES, game_named
 from pipeline.poker.rules.game import BOARD, BOARD_SIZES, Game
 from pipeline.support.messages import counted, tell
 
-GAME_LIST = list(GAMES.values())  # a game's number is its place here
 CARD = "[2-9TJQKA][cdhs]"
 
 _CARD_BY_LETTERS = np.zeros(1 << 16, np.uint8)

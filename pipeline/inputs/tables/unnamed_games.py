@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.errors import InputError
-from pipeline.inputs.tables.columns import GAME_LIST
-from pipeline.poker.rules.catalog import HOLDEM, SHORT_DECK, SHORT_DECK_TRIPS
+from pipeline.poker.rules.catalog import GAME_LIST, HOLDEM, SHORT_DECK, SHORT_DECK_TRIPS
 from pipeline.support.messages import quoted
 
 # The chance, in Hold'em, that a card is a six or higher. Players go all-in with high cards, so theirs tell less.

@@ -4,7 +4,7 @@ from pipeline.poker.rules.game import Game
 
 
 def spot_seconds(game: Game, board_cards: int, players: int, decks: int = 1) -> float:
-    """Roughly, on one AVX-512 core. With a low there are many more outcomes to weigh."""
+    """Roughly. With a low there are many more outcomes to weigh."""
     if board_cards:
         per_seat = (0.1 + 0.1 * game.hole_pairs + (1.3 if board_cards == 3 else 0.1)) * game.pot_parts
         return (players * per_seat + 0.1 * decks) / 1e6

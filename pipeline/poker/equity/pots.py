@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pipeline.poker.equity.spots import Prices, price_spots
 from pipeline.poker.rules.card_sets import card_sets
 from pipeline.poker.rules.cards import CARDS
-from pipeline.poker.rules.catalog import GAMES
+from pipeline.poker.rules.catalog import GAME_LIST
 from pipeline.poker.rules.game import Game
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ def spots_alike(
     """Any mix of spots in batches, with their rows. `games` are places in the catalog; `hands` joins all seats'."""
     held, out = (np.diff(lists.offsets.to_numpy()) for lists in (hands, boards))
     for (number, cards, board_cards), rows in rows_alike(games, held, out):
-        game = list(GAMES.values())[number]
+        game = GAME_LIST[number]
         by_seat = _cards(hands, rows, cards).reshape(len(rows), -1, game.hole_cards)
         yield rows, Spots(game, by_seat, _cards(boards, rows, board_cards), exposed[rows], dead[rows])
 

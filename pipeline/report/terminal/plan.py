@@ -24,7 +24,7 @@ def print_plan(job: Job) -> None:
         console.print(f"The error is a forecast of the largest {' or '.join(bounded)}.")
     if short := [str(plan) for plan in plans if _misses_target(plan)]:
         console.print(f"The deals will probably run out before target_se is met in: {', '.join(short)}.")
-    console.print("The estimate is for one AVX-512 core; older cores take two to three times as long. Nothing was run.")
+    console.print("The estimate is from times measured on an Intel Ice Lake Xeon at 2.6 GHz. Nothing was run.")
 
 
 def _as_expected(plan: CellPlan) -> CellPlan:

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from pipeline.evidence import bets, loss
 from pipeline.evidence.effects import Equities, equities_over_pots
 from pipeline.evidence.weights import BET_KINDS, PAIR_BET_KINDS, Floats
-from pipeline.inputs.tables.columns import GAME_LIST, Cards
+from pipeline.inputs.tables.columns import Cards
 from pipeline.poker.equity.pots import Places, rows_alike, spots_alike
 from pipeline.poker.rules.card_sets import CARD_BITS
 from pipeline.poker.rules.cards import SUITS
-from pipeline.poker.rules.catalog import SHORT_DECK, USUAL_GAMES
+from pipeline.poker.rules.catalog import GAME_LIST, SHORT_DECK, USUAL_GAMES
 from pipeline.poker.rules.game import Game
 
 

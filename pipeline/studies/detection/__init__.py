@@ -108,7 +108,7 @@ class Detection(DealStudy):
 
     def workload(self, cell: Cell) -> Workload:
         game = GAMES[cell.game]
-        seconds = 2 * (1 + len(self.folds)) * offer_seconds(game, STREETS[self.street])
+        seconds = 3.3 * (1 + len(self.folds)) * offer_seconds(game, STREETS[self.street])
         seconds += edge_seconds(game, cell.players, self.street) + 2e-6 * len(self.policies())
         seconds += len(self.folds) * 5e-5 * (len(self._folded_members()) + len(RINGS.keys() & self.cheats))
         return Workload(

@@ -20,7 +20,7 @@ MAX_PLAYERS = 10
 _USE_SAMPLING = "Use [starting_hands], which samples deals."
 # By hole cards: the multisets of the board in a shard, and the CPU seconds of one. With two cards, neighbouring
 # multisets pose many of the same problems, so a shard takes a run of them.
-_SHARDS = {2: (250, 1 / 150), 4: (500, 0.001), 5: (100, 0.01), 6: (20, 0.1)}
+_SHARDS = {2: (250, 0.012), 4: (500, 0.0015), 5: (100, 0.014), 6: (20, 0.11)}
 _ROW_BYTES = 42  # with the sums
 
 

@@ -18,7 +18,7 @@ from pipeline.poker.tables.hand_classes import class_count, has_grid
 
 _USE_SAMPLING = "Use [starting_hands], which samples deals and takes ranges, or `dealsim equity` for one matchup."
 _SHARD_MATCHUPS = 8000
-_MATCHUP_SECONDS = {2: 3e-5, 3: 1e-4}  # by players
+_MATCHUP_SECONDS = {2: 4.5e-5, 3: 1.6e-4}  # by players
 _ROW_BYTES = 42  # with the sums
 
 

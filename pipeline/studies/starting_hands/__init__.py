@@ -65,11 +65,8 @@ class StartingHands(DealStudy):
     def workload(self, cell: Cell) -> Workload:
         game = GAMES[cell.game]
         shard_deals = _SHARD_WORK // (game.hole_cards**2 * game.pot_parts) // cell.players
-        seconds, classes, unit_error = (
-            cell.players * _seat_seconds(game),
-            class_count(game),
-            _unit_error(game, cell.players),
-        )
+        seconds, classes = _deal_seconds(game, cell.players), class_count(game)
+        unit_error = _unit_error(game, cell.players)
         if seats := self._lineup(cell):
             shard_deals = min(shard_deals // 2, int(_SHARD_DEALING_SECONDS / max(seats.seconds, 1e-9)))
             weights = class_weights(game, self.hands)
@@ -135,9 +132,10 @@ class StartingHands(DealStudy):
         return np.flatnonzero(class_weights(GAMES[cell.game], self.hands)) if self.hands else slice(None)
 
 
-def _seat_seconds(game: Game) -> float:
-    """On one AVX-512 core, taken as twice the pace of AVX2. A million classes do not fit the processor's caches."""
-    return (0.55 * game.hole_cards + 0.2 * game.pot_parts**2 + 1e-6 * class_count(game)) / 1e9
+def _deal_seconds(game: Game, players: int) -> float:
+    """A million classes do not fit the processor's caches."""
+    seat = 0.85 * game.hole_cards + 0.7 * game.pot_parts - 1.15 + 1.1e-6 * class_count(game)
+    return (0.7 + players * seat) / 1e9
 
 
 def _unit_error(game: Game, players: int) -> float:

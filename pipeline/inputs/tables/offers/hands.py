@@ -13,12 +13,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.inputs.tables.amounts import Amounts, Money
-from pipeline.inputs.tables.columns import GAME_LIST, Cards, Marks
+from pipeline.inputs.tables.columns import Cards, Marks
 from pipeline.inputs.tables.rows import place
 from pipeline.inputs.tables.times import unreadable
 from pipeline.job.study import POSITION
 from pipeline.poker.rules.card_sets import card_set, cards_of
 from pipeline.poker.rules.cards import card_text, parse_cards
+from pipeline.poker.rules.catalog import GAME_LIST
 from pipeline.poker.rules.game import BOARD
 
 Places = NDArray[np.int64]
