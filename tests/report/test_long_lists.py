@@ -54,6 +54,7 @@ def test_the_page_holds_every_five_card_hand(open_report, output, hands):
         assert hands["tie_rate"][first_by(page, "tie")] == hands["tie_rate"].max()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_all_names", [True, False])
 def test_a_list_that_is_cut_counts_truly_and_its_command_has_the_rest(
     open_report, output, hands, command, tmp_path, monkeypatch, has_all_names

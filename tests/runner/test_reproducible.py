@@ -54,7 +54,7 @@ OTHER_SIGNATURES = {
 }
 # A job with ranges and house rules, and the three studies of files.
 MORE_SIGNATURES = {
-    "starting_hands": "6809a444d0f5",
+    "starting_hands": "6a6d7b8bd84e",
     "edge_samples": "c1646aee03d9",
     "edge_summary": "81a46cc9f72b",
     "edge_histogram": "02c57413cff3",
@@ -62,7 +62,7 @@ MORE_SIGNATURES = {
     "bankroll_curve": "411af3777c5b",
     "bankroll_traces": "5d018cff907e",
     "bankroll_summary": "c30c95b773fd",
-    "breakdown": "e147a3cef998",
+    "breakdown": "6964c8ef87f2",
     "spot_equities": "fc50a4bc4cfd",
     "history_hands": "16aa8fc19f8c",
     "history_all_ins": "fc274070500e",

@@ -96,6 +96,7 @@ def test_a_full_disk_loses_nothing_that_was_saved(expected, shards_run, tmp_path
     assert len(shards_run) == 11
 
 
+@pytest.mark.slow
 def test_a_local_run_resumes_after_ctrl_c_and_kill_and_leaves_no_process(long_job, tmp_path, shards_run):
     for workers, number, status in [(2, signal.SIGINT, 130), (1, signal.SIGKILL, -signal.SIGKILL)]:
         saved = len(list(tmp_path.rglob("*.ckpt")))

@@ -26,6 +26,7 @@ def held_elsewhere(folder, monkeypatch):
     return holder
 
 
+@pytest.mark.slow
 def test_of_runs_that_start_together_exactly_one_gets_the_folder(folder, monkeypatch):
     monkeypatch.setattr(lease, "HEARTBEAT_SECONDS", 4)  # how long the first waits for the others to step back
     together = threading.Barrier(4)

@@ -14,10 +14,9 @@ from pipeline.errors import InputError
 from pipeline.poker.ranges.range import Range
 
 MOST_TRIES = 200_000  # for one deal of a job, which then takes a millisecond or so
+MOST_IN_16_BITS = 1 << 14  # combos of even weight that are drawn the quickest way
 
-# These choose the way, and so fix the streams.
-_PLAIN_DRAW_SECONDS, _DRAW_SECONDS, _CARD_SECONDS, _TRY_SECONDS = 0.7e-9, 3e-9, 0.6e-9, 1.5e-9
-_MOST_PLAIN = 1 << 14  # combos
+_CARD_SECONDS, _TRY_SECONDS = 0.6e-9, 1.5e-9  # with `_draw_seconds`, these choose the way, and so fix the streams
 _FIRST_TRIALS, _MOST_TRIALS, _ENOUGH_FITS = 2_000, 2_000_000, 200
 
 
@@ -52,7 +51,7 @@ def line_up(ranges: Sequence[Range], gone: int) -> Lineup:
     fitting = _fitting_shares([ranges[seat] for seat in order])
     if not fitting[-1]:
         return Lineup(ranges, gone, order, [], inf, inf)
-    draw_seconds = [_PLAIN_DRAW_SECONDS if is_plain(ranges[seat]) else _DRAW_SECONDS for seat in order]
+    draw_seconds = [_draw_seconds(ranges[seat]) for seat in order]
 
     def drawing(count: int) -> Lineup:
         # All ways are right, so the chance that a try succeeds follows from that of drawing every seat.
@@ -65,9 +64,8 @@ def line_up(ranges: Sequence[Range], gone: int) -> Lineup:
     return min(map(drawing, range(len(order) + 1)), key=lambda lineup: lineup.seconds)
 
 
-def is_plain(hands: Range) -> bool:
-    """Its combos weigh the same, and are few enough to be drawn with 16 random bits."""
-    return len(hands) <= _MOST_PLAIN and bool((hands.weights == hands.weights[0]).all())
+def _draw_seconds(hands: Range) -> float:
+    return 0.7e-9 if hands.is_even and len(hands) <= MOST_IN_16_BITS else 2e-9
 
 
 def _fitting_shares(ranges: Sequence[Range]) -> list[float]:

@@ -58,6 +58,11 @@ class Range:
         return self.listed is None
 
     @property
+    def is_even(self) -> bool:
+        """All its combos weigh the same."""
+        return self.is_random or bool((self.weights == self.weights[0]).all())
+
+    @property
     def combos(self) -> NDArray[np.int64]:
         return all_combos(self.game) if self.listed is None else self.listed[0]
 

@@ -57,8 +57,8 @@ SHORT_DECK_TRIPS = Game(
 GAMES = {
     game.name: game for game in (HOLDEM, OMAHA, OMAHA5, OMAHA6, OMAHA_HILO, OMAHA5_HILO, SHORT_DECK, SHORT_DECK_TRIPS)
 }
-# What hands of each size are taken for when no game is named: the first that fits.
 GAME_LIST = list(GAMES.values())  # a game's number is its place here
+# What hands of each size are taken for when no game is named: the first that fits.
 USUAL_GAMES = {game.hole_cards: game for game in reversed(GAMES.values())}
 
 _BETTING = re.compile(r"(?:no|pot|fixed)?limit|^(?:nl|pl|fl)(?=holdem|omaha|short|texas|\d)|(?:nl|pl|fl)$")

@@ -91,7 +91,7 @@ def _sieve(dealt: list[Range], live_places: NDArray[np.uint8], live_combos: int)
     weights = np.zeros((len(distinct), live_combos), np.float32)
     for row, hands in zip(weights, distinct, strict=True):
         row[places_of(live_places[combo_cards(hands.combos, hands.game.hole_cards)])] = hands.weights
-    is_even = all((hands.weights == 1).all() for hands in distinct)
+    is_even = all(hands.is_even for hands in distinct)
     scratch = (aligned_zeros(BLOCK, kind) for kind in (np.uint32, np.float32))
     return Sieve(weights, np.array(list(map(distinct.index, dealt)), np.int64), is_even, *scratch)
 
@@ -132,7 +132,7 @@ def _draw_fitting(dealer: Dealer) -> None:
     while lacks_block(dealer.fitting):
         draw_apart(dealer.draws, dealer.state)
         unpack_drawn(dealer, rows)
-        differences = ~zeros(BLOCK, np.uint8)
+        differences = ~zeros(BLOCK, np.uint8)  # ends as 0 where two cards are the same
         for seat_start in range(size, len(rows), size):
             for row in range(seat_start, seat_start + size):
                 for earlier in range(seat_start):

@@ -1,4 +1,4 @@
-"""Hands drawn from ranges, for a block of deals, so that no card is used twice and no deal is favoured.
+"""Hands drawn from ranges, for a block of deals, so that no deal is favoured.
 
 Dealing seat by seat from what is left would favour the hands that block the later seats. Both ways here avoid that.
 """
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined, kernel
 from pipeline.native.lanes import aligned_zeros
-from pipeline.poker.ranges.lineup import is_plain
+from pipeline.poker.ranges.lineup import MOST_IN_16_BITS
 from pipeline.poker.ranges.range import Range
 from pipeline.poker.sampling.dealing import BLOCK, draw_below
 from pipeline.poker.sampling.random_bits import load_words, random_fraction, store_words
@@ -30,26 +30,28 @@ class Draws(NamedTuple):
     proposed: NDArray[np.float64]  # likewise, but a little more even: `draw_in_turn` draws by these
     # Walker's alias table: a combo that is drawn uniformly is kept with this chance, and else gives way to its alias.
     kept: NDArray[np.float64]
-    aliases: NDArray[np.uint32]
-    is_plain: NDArray[np.bool]  # [seat]: it needs no such table
+    aliases: NDArray[np.uint32]  # [combo, kept or not]: places among the seat's combos. A look-up spares a branch
+    is_even: NDArray[np.bool]  # [seat]: all are kept, so the table need not be read
     state: NDArray[np.uint64]  # [1]
     drawn: NDArray[np.uint32]  # to be filled, [seat, deal]: places among the seat's combos
     deal_weights: NDArray[np.float64]  # [deal]: 1, unless `draw_in_turn` fills them
     order: NDArray[np.int64]  # scratch: of the seats
     pending: NDArray[np.int64]  # scratch, [seat]
     running: NDArray[np.float64]  # scratch, [combo]
+    leftovers: NDArray[np.float64]  # scratch, [deal]: what a place has not used of its random fraction
 
 
 def prepare_draws(ranges: Sequence[Range], seed: np.uint64) -> Draws:
     starts = np.cumsum([0, *map(len, ranges)])
     combos = np.concatenate([np.zeros(0, np.int64), *(hands.combos for hands in ranges)])
     chances, proposed, kept = np.ones((3, len(combos)))
-    aliases = np.arange(len(combos), dtype=np.uint32)
+    aliases = np.empty((len(combos), 2), np.uint32)
     for hands, start, stop in zip(ranges, starts, starts[1:], strict=False):
         total = hands.weights.cumsum()[-1]  # in a fixed order, which `sum` does not promise
         chances[start:stop], kept[start:stop] = hands.weights / total, hands.weights * (len(hands) / total)
         proposed[start:stop] = (1 - _EVEN_PART) * chances[start:stop] + _EVEN_PART / len(hands)
-        _pair_off(kept[start:stop], aliases[start:stop], start)
+        aliases[start:stop] = np.arange(len(hands))[:, None]
+        _pair_off(kept[start:stop], aliases[start:stop])
     drawn, order = aligned_zeros((len(ranges), BLOCK), np.uint32), np.arange(len(ranges))
     return Draws(
         starts,
@@ -58,18 +60,19 @@ def prepare_draws(ranges: Sequence[Range], seed: np.uint64) -> Draws:
         proposed,
         kept,
         aliases,
-        np.array(list(map(is_plain, ranges)), bool),
+        np.array([hands.is_even for hands in ranges], bool),
         np.array([seed]),
         drawn,
         np.ones(BLOCK),
         order,
         order.copy(),
         np.zeros(len(combos)),
+        np.zeros(BLOCK),
     )
 
 
 @kernel
-def _pair_off(kept: NDArray[np.float64], aliases: NDArray[np.uint32], start: int) -> None:
+def _pair_off(kept: NDArray[np.float64], aliases: NDArray[np.uint32]) -> None:
     """From weights with a mean of 1. Each light combo is topped up by a heavy one, which may then be light itself."""
     heavy = 0
     for first_light in range(len(kept)):
@@ -79,7 +82,7 @@ def _pair_off(kept: NDArray[np.float64], aliases: NDArray[np.uint32], start: int
                 heavy += 1
             if heavy == len(kept):  # what is left is rounding, and such combos are their own aliases
                 return
-            aliases[light] = start + heavy
+            aliases[light, 1] = heavy
             kept[heavy] -= 1 - kept[light]
             light = heavy
 
@@ -89,16 +92,18 @@ def draw_apart(draws: Draws, vector_state: NDArray[np.uint64]) -> None:
     """Every seat on its own, so hands may clash. Such a deal must be thrown away whole."""
     state, words = draws.state[0], load_words(vector_state)
     for seat in range(len(draws.drawn)):
-        start, count = draws.starts[seat], draws.starts[seat + 1] - draws.starts[seat]
-        if draws.is_plain[seat]:
-            words = draw_below(words, count, draws.drawn[seat])
+        start, count, drawn = draws.starts[seat], draws.starts[seat + 1] - draws.starts[seat], draws.drawn[seat]
+        if draws.is_even[seat] and count <= MOST_IN_16_BITS:
+            words = draw_below(words, count, drawn)
             continue
-        kept, aliases = draws.kept[start:], draws.aliases[start:]
-        for deal in range(BLOCK):
+        for deal in range(BLOCK):  # apart from the look-ups, so that LLVM can use vectors
             fraction, state = random_fraction(state)
-            place = np.uint32(fraction * count)
-            alias = np.uint32(aliases[place] - start)
-            draws.drawn[seat, deal] = place if fraction * count - place < kept[place] else alias
+            drawn[deal] = place = np.int32(fraction * count)
+            draws.leftovers[deal] = fraction * count - place
+        kept, aliases = draws.kept[start:], draws.aliases[start:]
+        for deal in range(0 if draws.is_even[seat] else BLOCK):
+            own = drawn[deal]
+            drawn[deal] = aliases[own, np.uint8(draws.leftovers[deal] >= kept[own])]
     draws.state[0] = state
     store_words(vector_state, words)
 
