@@ -48,10 +48,10 @@ class Bundle:
         for name, values in other.sums.items():
             if name.startswith(KEYED):
                 self.sums[name] = _added_by_key(self.sums.get(name, np.zeros((2, 0), np.int64)), values)
-                continue
-            if name not in self.sums:
-                self.sums[name] = np.zeros(values.shape, np.int64)
-            self.sums[name] += values  # NumPy refuses floats here, as it should
+            elif name in self.sums:
+                self.sums[name] += values
+            else:
+                self.sums[name] = values.astype(np.int64, order="C", casting="safe")  # it refuses floats, as it should
 
     def packed(self) -> "Bundle":
         """The same in fewer bytes."""

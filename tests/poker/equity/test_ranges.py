@@ -161,9 +161,8 @@ def test_the_alias_table_gives_each_combo_its_weight(weights):
     hands = Range(HOLDEM, "", (np.arange(len(weights)), np.array(weights)))
     draws = prepare_draws([hands, hands], np.uint64(0))
     kept = draws.kept.clip(0, 1)
-    chances = (
-        kept + np.bincount(draws.aliases[:, 1] + draws.starts[:2].repeat(len(weights)), 1 - kept, len(kept))
-    ) / len(weights)
+    aliases = draws.aliases[:, 1] + draws.starts[:2].repeat(len(weights))
+    chances = (kept + np.bincount(aliases, 1 - kept, len(kept))) / len(weights)
     np.testing.assert_allclose(chances, np.tile(weights, 2) / sum(weights), atol=1e-12)
 
 
