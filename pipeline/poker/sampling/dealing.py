@@ -10,13 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.native.jit import inlined, kernel
-from pipeline.native.lanes import LANES, aligned_zeros, convert, lane_bits, load, reinterpret, store, where, zeros
-from pipeline.native.processor import high_product, plus_one_if, rarely
+from pipeline.native.lanes import (
+    LANES,
+    Vector,
+    aligned_zeros,
+    convert,
+    lane_bits,
+    load,
+    reinterpret,
+    store,
+    where,
+    zeros,
+)
+from pipeline.native.processor import REGISTER_LANES, high_product, plus_one_if, rarely
 from pipeline.poker.rules.cards import CARDS
 from pipeline.poker.rules.game import BOARD, Game
 from pipeline.poker.sampling.random_bits import Words, load_words, next_bits, random_state, store_words
 
 BLOCK = 256  # deals; a block's working arrays stay in the first-level cache
+
+_DECODED_LANES = 8 * REGISTER_LANES  # bytes in four registers
 
 
 def deal(seed: np.random.SeedSequence, cards_dealt: int, deals: int, deck_size: int = CARDS) -> NDArray[np.uint8]:
@@ -70,11 +83,28 @@ def draw_below(words: Words, count: int, numbers: NDArray[Any]) -> Words:
 
 @inlined
 def places_to_cards(cards: NDArray[np.uint8], first_position: int) -> None:
-    """Decode a Lehmer code: step each place over the places drawn before it, latest first. Earlier rows stay."""
-    for position in range(len(cards) - 1, first_position - 1, -1):
-        # AVX2 has just one comparison of bytes: signed, and strictly greater.
-        next_card = convert(load(cards, (position, 0), BLOCK), np.int8) + 1
-        for earlier in range(position - 1, -1, -1):
-            taken = convert(load(cards, (earlier, 0), BLOCK), np.int8)
-            next_card = plus_one_if(next_card > taken, next_card)
-        store(cards, (position, 0), next_card - 1)
+    """Decode a Lehmer code: step each place over the places drawn before it, latest first. Earlier rows stay.
+
+    Two positions go together, so that neither waits for its own last step.
+    """
+    for first in range(0, BLOCK, _DECODED_LANES):
+        for position in range(len(cards) - 1, max(first_position, 1) - 1, -2):
+            before = _places(cards, position - 1, first)
+            one, other = _stepped(_places(cards, position, first) + 1, before), before + 1
+            for earlier in range(position - 2, -1, -1):
+                taken = _places(cards, earlier, first)
+                one, other = _stepped(one, taken), _stepped(other, taken)
+            store(cards, (position, first), one - 1)
+            if position > first_position:
+                store(cards, (position - 1, first), other - 1)
+
+
+@inlined
+def _places(cards: NDArray[np.uint8], position: int, first: int) -> Vector:
+    return convert(load(cards, (position, first), _DECODED_LANES), np.int8)
+
+
+@inlined
+def _stepped(next_place: Vector, taken: Vector) -> Vector:
+    """A place is held plus 1, as AVX2 has just one comparison of bytes: signed, and strictly greater."""
+    return plus_one_if(next_place > taken, next_place)
