@@ -92,6 +92,21 @@ def rarely(_typing: Any, condition: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_typing: Any, array: Any, place: Any) -> Any:
+    """Start to bring `array.flat[place]` into the second-level cache, and do not wait for it."""
+
+    def lower(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        address = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+        to_read, second_level, is_data = map(cgutils.int32_t, (0, 2, 1))
+        shape = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        builder.call(function, [address, to_read, second_level, is_data])
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), lower
+
+
+@intrinsic
 def reversed_bits(_typing: Any, vector: Any) -> Any:
     """Within each lane."""
     name = f"llvm.bitreverse.v{vector.count}i{vector.bits}"

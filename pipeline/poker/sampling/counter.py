@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pipeline.native.bits import lowest_bit, without_lowest_bit
 from pipeline.native.jit import inlined, kernel
 from pipeline.native.lanes import BYTE_LANES, aligned_zeros, convert, lane_bits, load, store, where, zeros
-from pipeline.native.processor import plus_one_if, rarely
+from pipeline.native.processor import plus_one_if, prefetch, rarely
 from pipeline.poker.rules.game import Game
 from pipeline.poker.rules.outcomes import outcome_count
 from pipeline.poker.sampling.block import Block
@@ -16,6 +16,8 @@ from pipeline.poker.sampling.dealing import BLOCK
 from pipeline.poker.tables.hand_classes import class_count, has_grid
 
 MAX_DEALS = 1 << 31  # per call: a class takes under one seat a deal on average, and counts are 32 bits
+
+_CACHED_BYTES = 2_500_000  # of counts. In more, the few outcomes that are common outgrow a second-level cache
 
 # Counts by [class]. A key of one outcome counts seats. A key of two, the larger first, counts pairs of *classmates*:
 # seats that hold one class in one deal. Their outcomes are linked, which the errors must know. Keys of no count are
@@ -71,6 +73,19 @@ def find_slots(block: Block, seats: int, deals: int, counter: Counter) -> None:
             lanes = _fill_slots(block, seat, first, counter)
             if rarely(lanes != 0):
                 _count_other_pairs(block, seat, first, deals, lanes, counter)
+
+
+@inlined
+def are_far(counter: Counter) -> bool:
+    """Whether its counts are too many for the cache, so that each is best asked for well before it is needed."""
+    return np.iinfo(counter.recent.dtype).bits == 8 and counter.recent.size > _CACHED_BYTES
+
+
+@inlined
+def prefetch_slots(counter: Counter, seat: int, first: int, deals: int) -> None:
+    slots = counter.slots[seat][first:]
+    for deal in range(deals):
+        prefetch(counter.recent, slots[deal])
 
 
 @inlined

@@ -8,7 +8,16 @@ from pipeline.native.lanes import LANES
 from pipeline.native.processor import REGISTER_LANES
 from pipeline.poker.rules.game import Game
 from pipeline.poker.sampling.block import Block
-from pipeline.poker.sampling.counter import MAX_DEALS, Counter, Counts, count_slots, empty_counter, find_slots
+from pipeline.poker.sampling.counter import (
+    MAX_DEALS,
+    Counter,
+    Counts,
+    are_far,
+    count_slots,
+    empty_counter,
+    find_slots,
+    prefetch_slots,
+)
 from pipeline.poker.sampling.dealing import BLOCK, deal_block
 from pipeline.poker.sampling.random_bits import random_state
 from pipeline.poker.sampling.raters import Rater, classify, rate_seat, rater_for, read_board
@@ -33,8 +42,12 @@ def _count(state: NDArray[np.uint64], deals: int, deck_size: int, rater: Rater, 
             board = read_board(rater, block, first)
             for seat in range(seats):
                 rate_seat(rater, block, board, seat)
-                if done:
+                if are_far(counter):
+                    prefetch_slots(counter, seat, first, REGISTER_LANES)
+                elif done:
                     count_slots(counter, seat, first, REGISTER_LANES)
+        for seat in range(seats if done and are_far(counter) else 0):
+            count_slots(counter, seat, 0, BLOCK)
         classify(rater, block, seats)
         settle_block(block, block.every_seat)
         find_slots(block, seats, min(BLOCK, deals - done), counter)
