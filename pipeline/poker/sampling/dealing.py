@@ -90,10 +90,10 @@ def places_to_cards(cards: NDArray[np.uint8], first_position: int) -> None:
     for first in range(0, BLOCK, _DECODED_LANES):
         for position in range(len(cards) - 1, max(first_position, 1) - 1, -2):
             before = _places(cards, position - 1, first)
-            one, other = _stepped(_places(cards, position, first) + 1, before), before + 1
+            one, other = stepped(_places(cards, position, first) + 1, before), before + 1
             for earlier in range(position - 2, -1, -1):
                 taken = _places(cards, earlier, first)
-                one, other = _stepped(one, taken), _stepped(other, taken)
+                one, other = stepped(one, taken), stepped(other, taken)
             store(cards, (position, first), one - 1)
             if position > first_position:
                 store(cards, (position - 1, first), other - 1)
@@ -105,6 +105,6 @@ def _places(cards: NDArray[np.uint8], position: int, first: int) -> Vector:
 
 
 @inlined
-def _stepped(next_place: Vector, taken: Vector) -> Vector:
+def stepped(next_place: Vector, taken: Vector) -> Vector:
     """A place is held plus 1, as AVX2 has just one comparison of bytes: signed, and strictly greater."""
     return plus_one_if(next_place > taken, next_place)

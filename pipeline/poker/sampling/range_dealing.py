@@ -19,7 +19,7 @@ from pipeline.poker.ranges.range import Range
 from pipeline.poker.rules.card_sets import cards_of
 from pipeline.poker.rules.cards import CARDS
 from pipeline.poker.rules.game import BOARD
-from pipeline.poker.sampling.dealing import BLOCK, draw_places, places_to_cards
+from pipeline.poker.sampling.dealing import BLOCK, draw_places, places_to_cards, stepped
 from pipeline.poker.sampling.queues import Queue, add_passing, drop_block, empty_queue, lacks_block
 from pipeline.poker.sampling.random_bits import random_fraction, random_state
 from pipeline.poker.sampling.range_draws import Draws, draw_apart, prepare_draws
@@ -162,7 +162,7 @@ def deal_around(dealer: Dealer, cards: NDArray[np.uint8]) -> None:
         if dealer.positions[row] != _NOWHERE:
             next_card = convert(load(held if row < len(held) else rows, (row, 0), BLOCK), np.int8) + 1
             for lacking in dealer.gone:
-                next_card = plus_one_if(next_card > lacking, next_card)
+                next_card = stepped(next_card, lacking)
             store(cards, (dealer.positions[row], 0), next_card - 1)
 
 
